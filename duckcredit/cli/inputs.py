@@ -12,10 +12,10 @@ from duckcredit.catalog.calls import input_errors
 from duckcredit.catalog.database import open_database
 from duckcredit.cli.output import tell
 from duckcredit.errors import DatabaseError, InputError
-from duckcredit.expressions import find_column, quote
+from duckcredit.expressions import find_column
 from duckcredit.files.cleaning import Chooser
 from duckcredit.files.columns import plain_form
-from duckcredit.files.load import file_query, is_parquet
+from duckcredit.files.load import create_table
 from duckcredit.files.options import ReadOptions
 from duckcredit.model.source import Source
 from duckcredit.reporting.evaluation import Evaluation, Expression, register_calls, resolve, source_columns
@@ -37,9 +37,8 @@ def load(
     """The file as a temporary table or view."""
     if Path(file).suffix.lower() in (".duckdb", ".db", ".ddb"):
         raise InputError(f"{file} is a database. Name a table or view in it, and add --database {file}.")
-    kind = "VIEW" if is_parquet(Path(file).expanduser()) else "TABLE"
-    with input_errors(), file_query(con, file, options, choose) as (query, notes):
-        con.execute(f"CREATE TEMP {kind} {quote(name)} AS {query}")
+    with input_errors():
+        notes = create_table(con, file, name, options, temporary=True, choose=choose)
     tell(*(f"Note: {note}" for note in notes))
 
 

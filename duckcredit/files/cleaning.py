@@ -1,7 +1,7 @@
 """From a table of text to a typed one: rows that are not data are set aside, and each is reported."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import duckdb
@@ -40,7 +40,7 @@ def typed_query(
     chosen = choose(list(every.values())) if choose else every.values()
     names = {cell: name for cell, name in every.items() if name in chosen} or every
 
-    con.execute(f"CREATE TEMP TABLE _dc_cells AS {_trimmed_rows(cells, list(names))}")
+    _store_cells(con, cells, list(names))
     notes = [*cells.notes, *repeats, *_check_rejects(con, cells), *_drop_total(con)]
     columns = survey(con, "_dc_cells", names)
 
@@ -48,7 +48,9 @@ def typed_query(
     def marks_elsewhere() -> set[str]:
         if cells.delimiter is None:  # how a workbook stores numbers says nothing of how its text spells them
             return set()
-        known = columns if names == every else survey(con, f"({_trimmed_rows(cells, list(every))})", every)
+        known = (
+            columns if names == every else survey(con, f"(SELECT {_trimmed(every)} FROM {cells.scan})", every)
+        )
         return {mark for column in known if len(marks := column.marks) == 1 for mark in marks}
 
     converter = Converter(con, "_dc_cells", options, cells.delimiter, marks_elsewhere, notes)
@@ -57,14 +59,24 @@ def typed_query(
     return f"SELECT {selected} FROM _dc_cells", notes
 
 
-def _trimmed_rows(cells: Cells, wanted: list[str]) -> str:
-    """The wanted cells of each row that is not empty, and the row's first cell if that is a word."""
-    first = ", ".join(_TRIMMED.format(f"c{at}") for at in range(len(cells.header)))
-    trimmed = ", ".join(f"{_TRIMMED.format(cell)} AS {cell}" for cell in wanted)
-    return f"""
-        SELECT * EXCLUDE (first_cell), CASE WHEN first_cell >= 'A' THEN first_cell END AS label
-        FROM (SELECT {trimmed}, coalesce({first}) AS first_cell FROM {cells.scan})
-        WHERE first_cell IS NOT NULL"""
+def _trimmed(cells: Iterable[str]) -> str:
+    return ", ".join(f"{_TRIMMED.format(cell)} AS {cell}" for cell in cells)
+
+
+def _store_cells(con: duckdb.DuckDBPyConnection, cells: Cells, wanted: list[str]) -> None:
+    """The wanted cells of each row that is not empty, with its first filled cell as `label` if that is a word."""
+    # Each column that is read costs time. Where the first has no gap, the others need not be looked at.
+    every = len(cells.header)
+    for width in [every] if len(wanted) == every else [1, every]:
+        first = ", ".join(_TRIMMED.format(f"c{at}") for at in range(width))
+        con.execute(
+            f"""CREATE OR REPLACE TEMP TABLE _dc_cells AS
+                SELECT * EXCLUDE (first_cell), first_cell IS NULL AS is_empty,
+                       CASE WHEN first_cell >= 'A' THEN first_cell END AS label
+                FROM (SELECT {_trimmed(wanted)}, coalesce({first}) AS first_cell FROM {cells.scan})"""
+        )
+        if con.execute("DELETE FROM _dc_cells WHERE is_empty").fetchall() == [(0,)]:
+            return
 
 
 def _check_rejects(con: duckdb.DuckDBPyConnection, cells: Cells) -> list[str]:

@@ -19,6 +19,7 @@ from duckcredit.expressions import literal, quote
 from duckcredit.files import readers
 from duckcredit.files.cleaning import WORK_TABLES, Chooser, typed_query
 from duckcredit.files.options import ReadOptions, option
+from duckcredit.model.source import registered
 
 _READERS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], readers.read_excel),
@@ -47,47 +48,41 @@ def load_file(
     skipped; they are logged as warnings too.
     """
     options = ReadOptions(sheet, encoding, delimiter, header_row, decimal, date_order)
-    kind = "VIEW" if is_parquet(Path(path).expanduser()) else "TABLE"
     with atomic(con, "load a file"):
         _make_room(con, table, replace, temporary)
-        with file_query(con, path, options) as (query, notes):
-            con.execute(f"CREATE {'TEMP ' if temporary else ''}{kind} {quote(table)} AS {query}")
+        notes = create_table(con, path, table, options, temporary)
     for note in notes:
         logging.getLogger("duckcredit").warning(note)
     return notes
 
 
-def is_parquet(path: Path) -> bool:
-    return path.suffix.lower() in (".parquet", ".pq", ".parq") or path.is_dir()
-
-
-@contextmanager
-def file_query(
+def create_table(
     con: duckdb.DuckDBPyConnection,
     path: str | os.PathLike[str],
+    table: str,
     options: ReadOptions,
+    temporary: bool,
     choose: Chooser | None = None,
-) -> Iterator[tuple[str, list[str]]]:
-    """A query for the file's typed rows, good until the block ends, and notes on how they were read."""
+) -> list[str]:
+    """Make a table of the file's typed rows, or a view of Parquet. Returns notes on how they were read."""
     file = Path(path).expanduser()
+    suffix = Path(file.name.lower().removesuffix(".gz")).suffix
+    kind, notes = "TABLE", list[str]()
     with ExitStack() as stack:
         with _naming(file):
             if not file.exists():
                 raise InputError("There is no such file. Check the path.")
-            suffix = Path(file.name.lower().removesuffix(".gz")).suffix
-            if is_parquet(file):
-                found = _parquet_query(con, file), list[str]()
+            if suffix in (".parquet", ".pq", ".parq") or file.is_dir():
+                kind, query = "VIEW", _parquet_query(con, file)
             elif suffix == ".sas7bdat":
-                con.register("_dc_sas", _read_sas(file, options))
-                found = "SELECT * FROM _dc_sas", []
+                query = f"FROM {stack.enter_context(registered(con, _read_sas(file, options)))}"
             else:
                 scratch = Path(stack.enter_context(TemporaryDirectory(prefix="duckcredit-"))) / "rows"
                 cells = _READERS.get(suffix, readers.read_delimited)(file, options, scratch)
-                found = typed_query(con, cells, options, choose)
-        yield found
-        if suffix == ".sas7bdat":
-            con.unregister("_dc_sas")
-        con.execute(";".join(f"DROP TABLE IF EXISTS temp.main.{name}" for name in WORK_TABLES))
+                query, notes = typed_query(con, cells, options, choose)
+        con.execute(f"CREATE {'TEMP ' if temporary else ''}{kind} {quote(table)} AS {query}")
+    con.execute(";".join(f"DROP TABLE IF EXISTS temp.main.{name}" for name in WORK_TABLES))
+    return notes
 
 
 @contextmanager

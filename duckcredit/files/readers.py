@@ -20,6 +20,7 @@ from duckcredit.files.options import ReadOptions, option
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
+_BOM = "\ufeff"
 # A stored number that could be taken for 1234 gets a fourth decimal, which leaves one reading.
 _THREE_DECIMALS = r"-?[1-9][0-9]{0,2}\.[0-9]{3}"
 
@@ -37,8 +38,11 @@ class Cells:
 
 def read_delimited(path: Path, options: ReadOptions, scratch: Path) -> Cells:
     with _open_text(path, options) as text:
-        lines = list(islice(text, (options.header_row or 0) + 4 * TITLE_ROWS))
-        if any("\0" in line for line in lines[:1]):
+        lines = [
+            text.readline().removeprefix(_BOM),
+            *islice(text, (options.header_row or 0) + 4 * TITLE_ROWS),
+        ]
+        if "\0" in lines[0]:
             raise UnicodeError("the first line holds NUL bytes")
         delimiter = options.delimiter or _delimiter(lines)
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
@@ -86,6 +90,7 @@ def read_excel(path: Path, options: ReadOptions, scratch: Path) -> Cells:
 
 def read_json(path: Path, options: ReadOptions, scratch: Path) -> Cells:
     with _open_text(path, options) as text, scratch.open("w", encoding="utf-8", newline="") as body:
+        body.write(text.read(1).removeprefix(_BOM))
         shutil.copyfileobj(text, body, 1 << 18)
     objects = f"read_json_objects({literal(str(scratch))}, format := 'auto')"
     try:
@@ -114,14 +119,13 @@ def read_json(path: Path, options: ReadOptions, scratch: Path) -> Cells:
 
 
 def _open_text(path: Path, options: ReadOptions) -> TextIO:
-    encoding = options.encoding or "utf-8"
-    encoding = "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        if path.suffix.lower() == ".gz":
-            return gzip.open(path, "rt", encoding=encoding)
-        return path.open(encoding=encoding)
+        return opener(path, "rt", encoding=options.encoding or "utf-8")
     except LookupError:
-        raise InputError(f"There is no encoding {encoding!r}. Try 'cp1252', 'latin-1' or 'utf-16'.") from None
+        raise InputError(
+            f"There is no encoding {options.encoding!r}. Try 'cp1252', 'latin-1' or 'utf-16'."
+        ) from None
 
 
 def _delimiter(lines: list[str]) -> str:

@@ -111,6 +111,22 @@ def test_a_column_that_is_not_needed_cannot_get_in_the_way(cli):
     assert cli(f"{CHECK} --format json").json["roc_summary"][0]["ks_cutoff"] == 1200
 
 
+@pytest.mark.parametrize(
+    ("more", "excluded"),
+    [("Total,,1,.5,\n", 0), (",Total,1,.5,\n", 0), (",,,,\n", 0), (",,,,x\n", 1), ("3,,,,\n", 1)],
+)
+def test_columns_that_are_not_needed_still_tell_what_a_row_is(cli, more, excluded):
+    Path("book.csv").write_text("id,region,bad,pd,note\n1,a,1,.6,\n2,b,0,.2,\n" + more)
+    [summary] = cli(f"{CHECK} --format json").json["roc_summary"]
+    assert (summary["n"], summary["n_excluded"]) == (2, excluded)
+
+
+@pytest.mark.parametrize("line", ["3,1,0,5,7,x", "3,1,.5,7", "3,1,.5", '3,1,.5,7,"x\n4,0,.1,7,y'])
+def test_a_bad_line_is_refused_though_its_fault_is_in_a_column_that_is_not_needed(cli, line):
+    Path("book.csv").write_text(f"id,bad,pd,amount,note\n1,1,.6,7,x\n2,0,.2,7,x\n{line}\n5,0,.3,7,x\n")
+    assert "Line 4 has" in cli(CHECK).err
+
+
 def test_segments_and_weights(cli, book):
     book.assign(w=np.arange(600) % 3).to_parquet("book.parquet")
     run = cli("check book.parquet --outcome bad --score pd --weight w --segment grade --format json")

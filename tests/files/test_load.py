@@ -196,6 +196,13 @@ def test_another_encoding_must_be_named(load, encoding):
     assert load(CLEAN.encode(encoding), encoding=encoding) == ROWS
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "UTF_8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_is_no_part_of_a_name(load, encoding):
+    for name, text in [("a.csv", '"bad",pd\n1,0.5\n'), ("a.jsonl", '{"bad": 1, "pd": 0.5}')]:
+        assert load(f"\ufeff{text}".encode(encoding), name, encoding=encoding) == [(1, 0.5)]
+        assert list(load.columns) == ["bad", "pd"]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
