@@ -1,11 +1,14 @@
 """The `duckcredit` command. A command imports its libraries when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
 import sys
 
 import typer
 
 from duckcredit.cli import check, database, demo, fit, monitor, sql
+from duckcredit.cli.options import ungrouped
 from duckcredit.errors import DuckCreditError
 
 app = typer.Typer(
@@ -26,10 +29,13 @@ for command in (
     database.views,
     database.export,
 ):
-    app.command()(command)
+    app.command()(ungrouped(command))
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # The libraries' objects live until the end, and searching them for garbage takes a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

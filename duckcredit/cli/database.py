@@ -1,6 +1,5 @@
 """The commands on a database file: `install`, `views` and `export`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -30,20 +29,7 @@ def install(
 def views(
     database: o.DatabaseFile,
     source: Annotated[str, Argument(metavar="SOURCE", help="The scored table or view.")],
-    outcome: o.Outcome,
-    score: o.Score,
-    event: o.Event = None,
-    segment: o.Segment = None,
-    weight: o.Weight = None,
-    cutoff: o.Cutoff = None,
-    direction: o.ScoreDirection = o.Direction.higher,
-    challenger: o.Challenger = None,
-    challenger_direction: o.ChallengerDirection = None,
-    grade: o.Grade = None,
-    exposure: o.Exposure = None,
-    lgd: o.Lgd = None,
-    margin: o.Margin = None,
-    event_is_bad: o.EventIsBad = False,
+    scoring: o.Validation,
     baseline: Annotated[str | None, Option(help="A table to monitor against.", metavar="TABLE")] = None,
     period: Annotated[
         str | None, Option(help="What to monitor by, if not --segment.", metavar="COLUMN")
@@ -57,18 +43,9 @@ def views(
 
     if period and not baseline:
         raise BadParameter("--period is for monitoring, which needs --baseline.")
-    roles = {"outcome": outcome, "score": score, "segment": segment, "weight": weight, "period": period}
-    roles |= {"challenger": challenger, "grade": grade, "exposure": exposure, "lgd": lgd, "margin": margin}
+    given = vars(scoring) | {"baseline": baseline, "period": period}
     with inputs.connection(database, read_only=False) as con:
-        evaluation = replace(
-            inputs.evaluation_of(con, source, roles, None),
-            direction=direction.value,
-            cutoff=cutoff,
-            event_is_bad=event_is_bad,
-            baseline=baseline,
-            challenger_direction=challenger_direction and challenger_direction.value,
-        )
-        names = create_views(con, inputs.with_event(con, evaluation, event), prefix)
+        names = create_views(con, inputs.evaluation(con, source, None, given), prefix)
     print(inert("\n".join(names)))
 
 

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Option
 
 from duckcredit.cli import options as o
-from duckcredit.files.options import ReadOptions
 
 Columns = list[str] | None
 
@@ -63,12 +62,8 @@ def fit(
     cutoff: Annotated[float | None, Option(help="A probability: the view gains `predicted`.")] = None,
     prefix: Annotated[str, Option(help="For the view's new columns.", show_default=False)] = "",
     report: o.Report = None,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.DecimalMark = None,
-    date_order: o.DateOrder = None,
+    *,
+    reading: o.Reading,
 ) -> None:
     """Fit a logistic model or a scorecard, and publish its view."""
     from duckcredit.cli import inputs, publishing
@@ -76,9 +71,7 @@ def fit(
     from duckcredit.fitting.api import fit
     from duckcredit.model.training import Publication
 
-    read = inputs.reading(
-        file, database, ReadOptions(sheet, encoding, delimiter, header_row, decimal, date_order)
-    )
+    read = inputs.if_file(file, database, reading)
     publication = Publication(cutoff, prefix, scale(points), reasons, event_is_bad, name)
     with publishing.workspace(file, read, database, table, name, report) as loans:
         names = Names(loans.con, loans.source)

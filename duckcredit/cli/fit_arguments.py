@@ -6,10 +6,11 @@ from typing import Any
 import duckdb
 from sqlglot import exp
 
-from duckcredit.cli.inputs import event_expression, spelled
+from duckcredit.cli.inputs import spelled
+from duckcredit.cli.outcomes import event_expression
 from duckcredit.errors import InputError
 from duckcredit.expressions import column_or_expression
-from duckcredit.reporting.evaluation import source_columns
+from duckcredit.reporting.arguments import source_columns
 
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
 

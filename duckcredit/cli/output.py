@@ -11,7 +11,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from duckcredit.tables import Table, cell, is_number, title
+from duckcredit.formats import cell, is_number, title
+from duckcredit.tables import Table
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

@@ -13,8 +13,9 @@ from duckcredit.catalog.database import open_database
 from duckcredit.catalog.install import install, register_macros
 from duckcredit.catalog.macros import all_macros
 from duckcredit.catalog.transaction import atomic
-from duckcredit.cli import inputs, verdict
+from duckcredit.cli import inputs
 from duckcredit.cli.output import in_options, inert, print_exhibit
+from duckcredit.cli.report_file import save_report
 from duckcredit.errors import DatabaseError, InputError
 from duckcredit.expressions import quote
 from duckcredit.files.options import ReadOptions
@@ -22,7 +23,7 @@ from duckcredit.model.description import Model
 from duckcredit.model.objects import Objects
 from duckcredit.model.source import column_types
 from duckcredit.model.training import Publication
-from duckcredit.reporting.evaluation import describe
+from duckcredit.reporting.arguments import evaluation_of
 from duckcredit.reporting.results import evaluated
 from duckcredit.reporting.target import report_path
 from duckcredit.tables import from_frame
@@ -68,18 +69,20 @@ class Workspace:
     def report(
         self, model: Model, to: Publication, path: Path, weight: str | None, where: str | None
     ) -> None:
-        roles = {
-            "outcome": model.outcome,
-            "score": f"{to.prefix}probability",
-            "weight": weight,
-            "segment": where,
-        }
-        evaluation = describe(self.con, _plain(str(to.name)), None, roles)
+        evaluation = evaluation_of(
+            self.con,
+            _plain(str(to.name)),
+            outcome=model.outcome,
+            score=f"{to.prefix}probability",
+            weight=weight,
+            segment=where,
+            event_is_bad=to.event_is_bad,
+        )
         if (condition := evaluation.roles.get("segment")) is not None:
             samples = exp.case().when(condition, "'training'").else_("'validation'")
             evaluation = replace(evaluation, roles={**evaluation.roles, "segment": samples})
-        with evaluated(self.con, replace(evaluation, event_is_bad=to.event_is_bad), ()) as results:
-            verdict.write(results, path, training=where is None)
+        with evaluated(self.con, evaluation) as results:
+            save_report(results, path, training=where is None)
 
     @contextmanager
     def _stored(self, replace_table: bool) -> Iterator[None]:

@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from duckcredit.cli import options as o
 from duckcredit.errors import InputError
-from duckcredit.files.options import ReadOptions
 
 _MOST_ROWS = 1000
 
@@ -22,13 +21,9 @@ def sql(
         Option(help="Load an export as a temporary table. May be repeated.", metavar="NAME=FILE"),
     ] = None,
     write: Annotated[bool, Option("--write", help="Let the query change the database.")] = False,
-    output: o.OutputFormat = o.Format.table,
-    sheet: o.Sheet = None,
-    encoding: o.Encoding = None,
-    delimiter: o.Delimiter = None,
-    header_row: o.HeaderRow = None,
-    decimal: o.DecimalMark = None,
-    date_order: o.DateOrder = None,
+    output: o.OutputFormat = o.Format.TABLE,
+    *,
+    reading: o.Reading,
 ) -> None:
     """Run SQL with the macros, on a database or on files."""
     from duckcredit.catalog.calls import input_errors
@@ -37,7 +32,6 @@ def sql(
     from duckcredit.connection import register
     from duckcredit.tables import from_relation
 
-    options = ReadOptions(sheet, encoding, delimiter, header_row, decimal, date_order)
     with inputs.connection(database, read_only=not write) as con:
         for pair in file or ():
             name, _, path = pair.partition("=")
@@ -45,20 +39,20 @@ def sql(
                 raise InputError(
                     f"--file takes a table's name and a path, as in loans=export.xlsx, not {pair!r}."
                 )
-            inputs.load(con, path, name, options)
+            inputs.load(con, path, name, reading)
         register(con)
         try:
             with input_errors():
                 if (relation := con.sql(query)) is None:
                     return
-                table = from_relation(relation, most=_MOST_ROWS + 1 if output is o.Format.table else None)
+                table = from_relation(relation, most=_MOST_ROWS + 1 if output is o.Format.TABLE else None)
         except InputError as error:
             if "read-only" in str(error):
                 raise InputError(f"{error} Add --write to change the database.") from error
             raise
-    if output is o.Format.json:
+    if output is o.Format.JSON:
         print_json(table.rows)
-    elif output is o.Format.csv:
+    elif output is o.Format.CSV:
         print_csv(table.columns, (row.values() for row in table.rows))
     else:
         print_grid(replace(table, rows=table.rows[:_MOST_ROWS]), table.columns, str, _text)

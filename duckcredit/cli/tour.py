@@ -10,8 +10,8 @@ from duckcredit.cli.output import heading, print_exhibit
 from duckcredit.connection import connect
 from duckcredit.errors import DatabaseError, InputError
 from duckcredit.fitting.api import fit
+from duckcredit.reporting.presentation import COLUMNS, fit_table, monitor_grid
 from duckcredit.reporting.report import report
-from duckcredit.reporting.wording import COLUMNS, fit_table, monitor_grid
 from duckcredit.tables import fetch
 
 DATABASE = Path("duckcredit-demo.duckdb")

@@ -64,7 +64,7 @@ def _trimmed(cells: Iterable[str]) -> str:
 
 
 def _store_cells(con: duckdb.DuckDBPyConnection, cells: Cells, wanted: list[str]) -> None:
-    """The wanted cells of each row that is not empty, with its first filled cell as `label` if that is a word."""
+    """The wanted cells of each row that is not empty, and as `label` its first cell, if a word."""
     # Each column that is read costs time. Where the first has no gap, the others need not be looked at.
     every = len(cells.header)
     for width in [every] if len(wanted) == every else [1, every]:

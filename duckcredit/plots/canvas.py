@@ -9,7 +9,8 @@ import duckdb
 from matplotlib.axes import Axes
 
 from duckcredit.errors import InputError
-from duckcredit.tables import Row, Table, from_frame, from_relation, label
+from duckcredit.formats import label
+from duckcredit.tables import Row, Table, from_frame, from_relation
 
 Rows = Any
 """A DuckDB relation, a DataFrame or a list of dicts."""

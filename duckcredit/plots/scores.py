@@ -3,9 +3,9 @@
 from matplotlib.axes import Axes
 
 from duckcredit.errors import InputError
+from duckcredit.formats import cell, label
 from duckcredit.plots import canvas
 from duckcredit.plots.canvas import COLOURS, GREY, Rows, read, segments, series_name, values
-from duckcredit.tables import cell, label
 
 _DASHES = ["-", "--", ":", "-."]
 

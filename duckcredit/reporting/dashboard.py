@@ -1,6 +1,7 @@
 """The standard tables as views, since BI tools browse views and not macros."""
 
 from dataclasses import replace
+from typing import Unpack
 
 import duckdb
 from sqlglot import exp
@@ -12,11 +13,12 @@ from duckcredit.errors import DatabaseError, InputError
 from duckcredit.expressions import literal
 from duckcredit.model.objects import Objects
 from duckcredit.model.source import name_parts, table_name
-from duckcredit.reporting.evaluation import STANDARD, Evaluation, Expression, describe, profile
+from duckcredit.reporting.arguments import Options, evaluation_of
+from duckcredit.reporting.evaluation import STANDARD, Evaluation, profile
 from duckcredit.reporting.published import with_published_cutoff
 
 _MACROS = (*STANDARD, "roc_table", "cutoff_sweep", "strategy_table", "psi", "psi_table", "monitor")
-_OPTIONS: dict[str, dict[str, object]] = {"roc_table": {"max_rows": 1000}}
+_CURVE_POINTS = 1000
 _MARK = "duckcredit dashboard: "
 
 
@@ -26,36 +28,16 @@ def create_dashboard_views(
     outcome: str,
     score: str,
     *,
-    segment: Expression = None,
-    weight: str | None = None,
-    direction: str = "higher",
-    cutoff: float | None = None,
-    challenger: str | None = None,
-    challenger_direction: str | None = None,
-    grade: str | None = None,
-    exposure: Expression = None,
-    lgd: Expression = None,
-    margin: Expression = None,
-    event_is_bad: bool = False,
-    baseline: str | None = None,
-    period: Expression = None,
     prefix: str | None = None,
+    **options: Unpack[Options],
 ) -> list[str]:
     """Create a view for each macro that makes sense for the score, and return their names.
 
     A view is named `prefix`, by default the source's name and an underscore, and then the macro's name. The
     macros are installed. Calling this again replaces the views of that prefix, and never one of the user's.
+    The options are those of `report`.
     """
-    roles = {"outcome": outcome, "score": score, "segment": segment, "weight": weight, "period": period}
-    roles |= {"challenger": challenger, "grade": grade, "exposure": exposure, "lgd": lgd, "margin": margin}
-    evaluation = replace(
-        describe(con, source, baseline, roles),
-        direction=direction,
-        cutoff=cutoff,
-        event_is_bad=event_is_bad,
-        challenger_direction=challenger_direction,
-    )
-    return create_views(con, evaluation, prefix)
+    return create_views(con, evaluation_of(con, source, outcome=outcome, score=score, **options), prefix)
 
 
 def create_views(
@@ -100,7 +82,7 @@ def _lasting(objects: Objects, source: str) -> str:
 
 
 def _query(evaluation: Evaluation, macro: str) -> str:
-    query = evaluation.query(macro, **_OPTIONS.get(macro, {}))
+    query = evaluation.query(macro, max_rows=_CURVE_POINTS if macro == "roc_table" else None)
     if isinstance(evaluation.segment_of(macro), exp.Struct):  # which few BI tools can show
         return f"SELECT * REPLACE (CAST(segment AS VARCHAR) AS segment) {query}"
     return query

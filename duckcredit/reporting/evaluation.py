@@ -1,27 +1,20 @@
 """What is to be evaluated, and the macro calls that do it."""
 
-import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import duckdb
 from sqlglot import exp
 
 from duckcredit.catalog.calls import input_errors, macro_query
-from duckcredit.catalog.install import register_macros
-from duckcredit.catalog.macros import all_macros
-from duckcredit.errors import InputError
-from duckcredit.expressions import column_or_expression
-from duckcredit.model.source import Source, column_types
-
-Expression = str | float | Sequence[str] | None
-"""A column's name or a SQL expression; a number where one will do; several names for a segment."""
+from duckcredit.model.source import Source
 
 _AT_CUTOFF = {"confusion_matrix", "classification_metrics"}
 _DIRECTED = {"cutoff_sweep", "best_cutoff", "roc_table", "roc_summary", "concordance", "gains_table"}
 _DIRECTED |= _AT_CUTOFF | {"compare_auc", "strategy_table", "monitor"}
 CALIBRATION = {"hosmer_lemeshow", "hosmer_lemeshow_table", "calibration_summary", "grade_backtest"}
-_AGAINST_BASELINE = {"monitor", "psi", "psi_table"}
+_PSI = {"psi", "psi_table"}  # which take no outcome
+_AGAINST_BASELINE = _PSI | {"monitor"}
 _FOURTH_ARGUMENT = {"compare_auc": "challenger", "grade_backtest": "grade"}
 
 MONEY = ("exposure", "lgd", "margin")
@@ -65,7 +58,8 @@ class Evaluation:
     def query(self, macro: str, **options: object) -> str:
         """The call of `macro` on this source."""
         roles = self.roles
-        arguments = [self.source, roles["outcome"], roles["score"]]
+        arguments: list[object] = [self.baseline] if macro in _AGAINST_BASELINE else []
+        arguments += [self.source, *([] if macro in _PSI else [roles["outcome"]]), roles["score"]]
         common: dict[str, object] = {"segment": self.segment_of(macro), "weight": roles.get("weight")}
         if macro in _FOURTH_ARGUMENT:
             arguments.append(roles[_FOURTH_ARGUMENT[macro]])
@@ -79,10 +73,6 @@ class Evaluation:
             common |= self.limits
         if macro == "strategy_table":
             common |= {role: roles.get(role) for role in MONEY} | {"event_is_bad": self.event_is_bad or None}
-        if macro in _AGAINST_BASELINE:
-            arguments = (
-                [self.baseline, *arguments] if macro == "monitor" else [self.baseline, *arguments[::2]]
-            )
         return macro_query(macro, *arguments, **common | options)
 
     def segment_of(self, macro: str) -> exp.Expr | None:
@@ -97,8 +87,10 @@ class Evaluation:
         labels |= {"direction": "a lower score means the event"} if self.direction == "lower" else {}
         return labels | ({"baseline": self.baseline} if self.baseline else {})
 
-    def from_clause(self) -> str:
-        return f"FROM {Source.of(self.source).sql}"
+    @property
+    def source_sql(self) -> str:
+        """What stands after FROM."""
+        return str(Source.of(self.source).sql)
 
     def applies(self, macro: str, profile: Profile) -> bool:
         if macro in _FOURTH_ARGUMENT and _FOURTH_ARGUMENT[macro] not in self.roles:
@@ -114,59 +106,7 @@ class Evaluation:
     def rows(self) -> str:
         """A query with a column for each role."""
         columns = ", ".join(f"{value.sql('duckdb')} AS _dc_{role}" for role, value in self.roles.items())
-        return f"SELECT {columns} {self.from_clause()}"
-
-
-def describe(
-    con: duckdb.DuckDBPyConnection,
-    source: str | os.PathLike[str],
-    baseline: str | os.PathLike[str] | None,
-    roles: Mapping[str, Expression],
-) -> Evaluation:
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(
-            "The source is a name or a path. Give a frame a name with con.register('loans', frame)."
-        )
-    if roles.get("period") and baseline is None:
-        raise InputError("A period is for monitoring, which needs a baseline to compare each period with.")
-    parsed = resolve(source_columns(con, source), roles)
-    register_calls(con, parsed)
-    return Evaluation(os.fspath(source), parsed, baseline=None if baseline is None else os.fspath(baseline))
-
-
-def source_columns(con: duckdb.DuckDBPyConnection, source: str | os.PathLike[str]) -> dict[str, str]:
-    """Each column's type, by its name."""
-    with input_errors():  # DuckDB 2.0 describes nothing while a result of the user's is half read
-        con.execute("SELECT 1").fetchall()
-    return column_types(con, str(Source.of(source).sql))
-
-
-def register_calls(con: duckdb.DuckDBPyConnection, roles: Mapping[str, exp.Expr]) -> None:
-    """Register the macros that the user's own expressions call, such as sample_split."""
-    called = {call.name.lower() for role in roles.values() for call in role.find_all(exp.Anonymous)}
-    if ours := called & {macro.name for macro in all_macros()}:
-        register_macros(con, ours)
-
-
-def resolve(columns: Collection[str], roles: Mapping[str, Expression]) -> dict[str, exp.Expr]:
-    """The roles that were given, parsed over `columns`."""
-    return {role: _parse(given, columns) for role, given in roles.items() if given not in (None, [], ())}
-
-
-def _parse(given: Expression, columns: Collection[str]) -> exp.Expr:
-    if isinstance(given, str):
-        parsed = column_or_expression(given, columns)
-        if parsed.is_string:
-            raise InputError(f"{given} is a piece of text, not a column. Leave out the single quotes.")
-        return parsed
-    if not isinstance(given, Sequence):
-        return exp.convert(given)
-    if len(given) == 1:
-        return _parse(given[0], columns)
-    fields = [
-        exp.PropertyEQ(this=exp.to_identifier(text), expression=_parse(text, columns)) for text in given
-    ]
-    return exp.Struct(expressions=fields)
+        return f"SELECT {columns} FROM {self.source_sql}"
 
 
 def profile(con: duckdb.DuckDBPyConnection, evaluation: Evaluation) -> Profile:

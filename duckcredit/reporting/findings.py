@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from duckcredit.tables import Row, Table, cell, label
+from duckcredit.formats import cell, label
+from duckcredit.tables import Row, Table
 
 Tone = Literal["good", "plain", "warning", "bad"]
 

@@ -1,27 +1,28 @@
 """A self-contained HTML report on a score."""
 
 import os
-from dataclasses import replace
 from datetime import date
 from importlib.metadata import distributions
 from pathlib import Path
+from typing import Unpack
 
 import duckdb
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from duckcredit import tables as shown
+from duckcredit import formats
 from duckcredit.catalog.install import register_macros
 from duckcredit.errors import InputError
-from duckcredit.reporting.evaluation import STANDARD, Expression, describe
+from duckcredit.reporting.arguments import Options, evaluation_of
+from duckcredit.reporting.evaluation import STANDARD
 from duckcredit.reporting.findings import findings, is_training
 from duckcredit.reporting.model_sections import model_sections
 from duckcredit.reporting.published import model_behind
-from duckcredit.reporting.results import Results, evaluated
+from duckcredit.reporting.results import Results, evaluated, require_loans
 from duckcredit.reporting.sections import score_sections
 from duckcredit.reporting.target import report_path
 from duckcredit.tables import Table
 
-SIDE_BY_SIDE = 4
+_SIDE_BY_SIDE = 4
 """So many segments are shown in full. With more, the whole book is, and each segment gets a row."""
 
 _MACROS = (*STANDARD, "cutoff_sweep", "strategy_table")
@@ -35,50 +36,29 @@ def report(
     score: str,
     path: str | os.PathLike[str],
     *,
-    segment: Expression = None,
-    weight: str | None = None,
-    direction: str = "higher",
-    cutoff: float | None = None,
     training: bool = False,
-    challenger: str | None = None,
-    challenger_direction: str | None = None,
-    grade: str | None = None,
-    exposure: Expression = None,
-    lgd: Expression = None,
-    margin: Expression = None,
-    event_is_bad: bool = False,
-    baseline: str | os.PathLike[str] | None = None,
-    period: Expression = None,
     title: str | None = None,
+    **options: Unpack[Options],
 ) -> Path:
     """Write an HTML report on how `score` predicts `outcome`, and return its path.
 
-    The options are the macros' own. `training` says that the source is the sample that the model was fitted
-    on; a segment named 'training' says so too. With a `baseline`, each `period` is monitored against it.
+    The options are the macros' own: `segment`, `weight`, `direction`, `cutoff`, `challenger`,
+    `challenger_direction`, `grade`, `exposure`, `lgd`, `margin` and `event_is_bad`. With a `baseline`, each
+    `period` is monitored against it. `training` says that the source is the sample that the model was fitted
+    on; a segment named 'training' says so too.
     """
-    roles = {"outcome": outcome, "score": score, "segment": segment, "weight": weight, "period": period}
-    roles |= {"challenger": challenger, "grade": grade, "exposure": exposure, "lgd": lgd, "margin": margin}
-    evaluation = replace(
-        describe(con, source, baseline, roles),
-        direction=direction,
-        cutoff=cutoff,
-        event_is_bad=event_is_bad,
-        challenger_direction=challenger_direction,
-    )
-    report_path(path)
-    with evaluated(con, evaluation, ()) as results:
-        return write_report(results, path, training, title)
+    evaluation = evaluation_of(con, source, outcome=outcome, score=score, **options)
+    target = report_path(path)
+    with evaluated(con, evaluation) as results:
+        write_report(results, target, training, title)
+    return target
 
 
 def write_report(
-    results: Results,
-    path: str | os.PathLike[str],
-    training: bool = False,
-    title: str | None = None,
-    preamble: str = "",
-) -> Path:
+    results: Results, target: Path, training: bool, title: str | None, preamble: str = ""
+) -> None:
     """`preamble` tells the reader where to run the report's SQL."""
-    con, evaluation, target = results.con, results.evaluation, report_path(path)
+    con, evaluation = results.con, results.evaluation
     register_macros(con, [*_MACROS, "roc_table", "monitor", "normal_cdf"])
     tables = _tables(results)
     model = model_behind(con, evaluation, "probability", "log_odds", "points")
@@ -94,7 +74,7 @@ def write_report(
         notes=results.notes,
         sections=[section for section in sections if section.charts or section.exhibits],
         preamble=preamble,
-        shown=shown,
+        formats=formats,
         today=date.today(),
         versions=f"duckcredit {release} on DuckDB {duckdb.__version__}",
     )
@@ -102,14 +82,13 @@ def write_report(
         target.write_text(page, encoding="utf-8", errors="replace")
     except OSError as error:
         raise InputError(f"Cannot write the report to {target}: {error.strerror}.") from error
-    return target
 
 
 def _tables(results: Results) -> dict[str, Table]:
-    many = results.profile.segments > SIDE_BY_SIDE
+    many = results.profile.segments > _SIDE_BY_SIDE
     scope = {"segment": None} if many else {}
     tables = results.tables(_MACROS, **scope)
-    results.require_loans(tables["roc_summary"])
+    require_loans(tables["roc_summary"])
     tables |= results.tables(["roc_table"], max_rows=_CURVE_POINTS, **scope) | results.tables(["monitor"])
     tables["largest_tie"] = results.largest_tie(by_segment="segment" in results.evaluation.roles and not many)
     if many:

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from duckcredit import plots
+from duckcredit.formats import cell
 from duckcredit.reporting.evaluation import MONEY
 from duckcredit.reporting.layout import Chart, Exhibit, Section, chart
+from duckcredit.reporting.presentation import COLUMNS, TITLES, fit_table, matrix, monitor_grid
 from duckcredit.reporting.results import Results
-from duckcredit.reporting.wording import COLUMNS, TITLES, fit_table, monitor_grid
-from duckcredit.tables import Table, cell, matrix
+from duckcredit.tables import Table
 
 Tables = Mapping[str, Table]
 

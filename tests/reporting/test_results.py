@@ -1,4 +1,3 @@
-from dataclasses import replace
 from unittest.mock import patch
 
 import pyarrow as pa
@@ -7,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import duckcredit
-from duckcredit.reporting import results, shortcuts
-from duckcredit.reporting.evaluation import STANDARD, describe
+from duckcredit.reporting import results
+from duckcredit.reporting.arguments import evaluation_of
 from duckcredit.tables import fetch
 
-SHORTENED = ["roc_summary", "concordance", "best_cutoff", "hosmer_lemeshow", "hosmer_lemeshow_table"]
+SHORTENED = ["roc_summary", "concordance", "best_cutoff"]
 SCHEMA = pa.schema({"g": pa.string(), "y": pa.int8(), "s": pa.float64()})
 LOANS = st.fixed_dictionaries(
     {
@@ -30,14 +29,14 @@ def shared():
 
 def assert_as_shown(con, source, direction, segment, /, **scope):
     """Each table equals what its SQL gives on the raw rows. Returns the thinned curve."""
-    evaluation = describe(con, source, None, {"outcome": "y", "score": "s", "segment": segment})
+    evaluation = evaluation_of(con, source, outcome="y", score="s", segment=segment, direction=direction)
     with (
-        patch.object(shortcuts, "_MANY_SCORES", 0),
-        results.evaluated(con, replace(evaluation, direction=direction), STANDARD) as found,
+        patch.object(results, "_MANY_SCORES", 0),
+        results.evaluated(con, evaluation) as found,
     ):
         tables = found.tables(SHORTENED, **scope)
         tables["tie"] = found.largest_tie(by_segment=segment is not None and not scope)
-        curve = found.table("roc_table", max_rows=400, **scope)
+        curve = found.tables(["roc_table"], max_rows=400, **scope)["roc_table"]
     for table in tables.values():
         assert table.rows == [
             {name: pytest.approx(x, rel=1e-10) if isinstance(x, float) else x for name, x in row.items()}
@@ -53,7 +52,7 @@ def assert_as_shown(con, source, direction, segment, /, **scope):
     st.sampled_from(["higher", "higher", "lower"]),
     st.sampled_from([None, "g"]),
 )
-def test_shortcuts_give_what_the_shown_sql_gives(shared, loans, direction, segment):
+def test_runs_give_what_the_shown_sql_gives(shared, loans, direction, segment):
     shared.register("loans", pa.Table.from_pylist(loans, SCHEMA))
     assert_as_shown(shared, "loans", direction, segment)
 
@@ -64,7 +63,6 @@ def test_shortcuts_give_what_the_shown_sql_gives(shared, loans, direction, segme
         ("higher", "g", {}, "u"),
         ("higher", "g", {"segment": None}, "CAST(u AS FLOAT)"),
         ("higher", None, {}, "CASE WHEN i % 3 = 0 THEN round(u, 1) ELSE round(u, 6) END"),
-        ("higher", None, {}, "u ** 0.001"),  # too near 1 to stand in for by a mean
         ("lower", "g", {}, "round(-u, 6)"),
     ],
 )

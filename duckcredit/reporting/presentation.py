@@ -1,9 +1,11 @@
 """Which columns of each macro people are shown, and under what title, in the terminal and the report."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from duckcredit.formats import cell
 from duckcredit.reporting.findings import fit_p_value
-from duckcredit.tables import Row, Table
+from duckcredit.tables import MARGINS, Row, Table
 
 _SHOWN = {
     "roc_summary": ("AUC and KS", "n n_excluded events auc auc_lower auc_upper gini ks ks_cutoff"),
@@ -55,3 +57,19 @@ def monitor_grid(table: Table) -> Table:
         rows.append(row)
     names = dict.fromkeys(name for row in rows for name in row)
     return Table(list(names), [names | row for row in rows], table.sql)
+
+
+def matrix(cells: Sequence[Row]) -> Table:
+    """One segment's `confusion_matrix` laid out two by two, with margins, as counts and shares."""
+    margins = {"Event": (1,), "Non-event": (0,), "Total": (0, 1)}
+
+    def entry(actual: tuple[int, ...], predicted: tuple[int, ...]) -> str:
+        chosen = [row for row in cells if row["actual"] in actual and row["predicted"] in predicted]
+        count = cell("n", sum(row["n"] or 0 for row in chosen))
+        return f"{count} ({sum(row['share'] or 0 for row in chosen):.1%})"
+
+    rows = [
+        {"Actual": name} | {h: entry(actual, p) for h, p in zip(MARGINS, margins.values(), strict=True)}
+        for name, actual in margins.items()
+    ]
+    return Table(["Actual", *MARGINS], rows)

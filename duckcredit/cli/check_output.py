@@ -1,24 +1,24 @@
 """What `check` prints."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from duckcredit.cli.options import Format
 from duckcredit.cli.output import heading, inert, print_csv, print_exhibit, print_json, tell
+from duckcredit.formats import cell, label
 from duckcredit.reporting.evaluation import MONEY
 from duckcredit.reporting.findings import LEAKAGE_AUC, auc_band
+from duckcredit.reporting.presentation import COLUMNS, TITLES, fit_table, matrix
 from duckcredit.reporting.results import Results
-from duckcredit.reporting.wording import COLUMNS, TITLES, fit_table
-from duckcredit.tables import Table, cell, label, matrix
+from duckcredit.tables import Table
 
 _ORDER = """classification_metrics concordance roc_summary compare_auc best_cutoff gains_table
     hosmer_lemeshow_table hosmer_lemeshow calibration_summary grade_backtest strategy_table"""
 
 
 def show(tables: Mapping[str, Table], results: Results, training: bool, output: Format) -> None:
-    if output is Format.json:
+    if output is Format.JSON:
         print_json({macro: table.rows for macro, table in tables.items()})
-    elif output is Format.csv:
+    elif output is Format.CSV:
         cells = (
             (macro, rows[0]["segment"], number, column, row[column])
             for macro, table in tables.items()
@@ -30,25 +30,12 @@ def show(tables: Mapping[str, Table], results: Results, training: bool, output: 
     else:
         _print_tables(tables, training)
     notes = [*_notes(tables, results), *results.notes]
-    if output is Format.table:
+    if output is Format.TABLE:
         heading("In short")
         for line in [*_summary(tables["roc_summary"]), *notes]:
             print(f"  {inert(line)}")
     else:
         tell(*(f"Note: {note}" for note in notes))
-
-
-def write(results: Results, path: Path, training: bool, file: Path | None = None) -> None:
-    """The report. `file` is the export that was evaluated, unless a table of a database was."""
-    from duckcredit.reporting.report import write_report
-
-    title, preamble = None, ""
-    if file is not None:
-        title = f"Score report: {file.name}"
-        preamble = f'Run it as: duckcredit sql "..." --file {results.evaluation.source}={file.name}'
-        if results.evaluation.baseline:
-            preamble += f" --file {results.evaluation.baseline}=..."
-    tell(f"Wrote the report {write_report(results, path, training, title, preamble)}")
 
 
 def _print_tables(tables: Mapping[str, Table], training: bool) -> None:
