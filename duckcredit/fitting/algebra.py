@@ -14,6 +14,13 @@ def within(matrix: Floats, columns: Indices) -> Floats:
     return matrix[columns[:, None], columns]
 
 
+def padded(matrix: Floats, columns: Indices, width: int) -> Floats:
+    """What `within` takes out, put back among zeros."""
+    whole = np.zeros((width, width))
+    whole[columns[:, None], columns] = matrix
+    return whole
+
+
 def inverse(matrix: Floats) -> Floats | None:
     """None if rounding would decide the result."""
     root = _inverse_root(matrix, _SINGULAR)

@@ -16,7 +16,7 @@ from sqlglot import exp
 from duckcredit.catalog.calls import input_errors, macro_query
 from duckcredit.catalog.install import register_macros
 from duckcredit.errors import InputError
-from duckcredit.fitting.algebra import inverse, within
+from duckcredit.fitting.algebra import inverse, padded, within
 from duckcredit.fitting.coding import described
 from duckcredit.fitting.design import Design
 from duckcredit.fitting.estimator import Fit
@@ -87,8 +87,7 @@ def leave_one_out(model: Model, con: duckdb.DuckDBPyConnection) -> pa.Table:
     """Each row's probability after one Newton step without it (of a weighted row, without one copy)."""
     with revisit(model, con, "give a leave-one-out table") as again:
         fit, layout = again.fit(), again.design.layout
-        covariance = np.zeros_like(fit.point.information)
-        covariance[np.ix_(fit.active, fit.active)] = fit.covariance
+        covariance = padded(fit.covariance, fit.active, layout.width)
 
         def of(read: Rows) -> pa.RecordBatch:
             rows = again.as_terms(read)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +37,14 @@ class Fit:
         return covariance
 
 
+class Start(NamedTuple):
+    beta: Floats
+    guide: Floats
+    """A guess of the information."""
+    point: Point | None = None
+    """At `beta`, if it is known."""
+
+
 class Estimator:
     def __init__(self, stream: Stream, design: Design, profile: Profile, firth: bool) -> None:
         self.design, self._stream, self._profile, self._firth = design, stream, profile, firth
@@ -55,69 +64,63 @@ class Estimator:
     def fit(self, chosen: Sequence[int], near: Fit | None = None) -> Fit:
         """`near` is a fit to start from."""
         active = self.active(chosen)
-        # The last step is still taken, which squares the error of the estimates.
-        solver = Solver(active, self.design.reach, 1e-6 if self._is_large else 1e-10)
+        if not chosen and not self._firth:
+            return self.null
         try:
-            if self._firth:
-                beta, _ = self._penalised(active, active)
-                return Fit(tuple(chosen), active, beta, self._likelihood(beta, True))
-            separation.check_levels([self.design.parts[i] for i in chosen])
-            beta = self._start(solver, near)
-            suspect = partial(separation.check_numbers, self._stream, self.design, chosen)
-            return Fit(
-                tuple(chosen),
-                active,
-                *solver.newton(partial(self._likelihood, information=True), beta, suspect),
-            )
+            beta, point = self._penalised(active, near) if self._firth else self._plain(chosen, active, near)
         except Diverged as failure:
             if not self._firth:
                 separation.check_numbers(self._stream, self.design, chosen)
             raise separation.along(self.design, chosen, failure.direction) from None
+        return Fit(tuple(chosen), active, beta, point)
 
     def likelihood_ratio(self, fit: Fit) -> float:
         """Against the intercept alone. Under Firth's method both sides have the model's penalty."""
-        gain = fit.point.value - self.null.point.value
-        if self._firth:
-            penalty = log_determinant(within(fit.point.information, fit.active)) / 2
-            gain = fit.point.value + penalty - self._penalised(fit.active, self.null.active)[1].value
-        return max(2 * gain, 0)
+        if not self._firth:
+            return max(2 * (fit.point.value - self.null.point.value), 0)
+        # With the intercept alone the information is p(1 - p) X'X, so the penalty acts as half a row of each
+        # outcome for each column.
+        outcomes, half = self._profile.outcomes, len(fit.active) / 2
+        shares = (outcomes + half) / (outcomes + half).sum()
+        gram = within(self.null.point.information, fit.active) / (outcomes / outcomes.sum()).prod()
+        null = 2 * float((outcomes + half) @ np.log(shares)) + log_determinant(gram)
+        return max(2 * fit.point.value + log_determinant(within(fit.point.information, fit.active)) - null, 0)
 
-    def _penalised(self, active: Indices, free: Indices) -> tuple[Floats, Point]:
-        objective, solver = partial(self._likelihood.penalised, active), Solver(free, self.design.reach, 1e-9)
-        beta, point = self.null.beta, objective(self.null.beta)
-        # Steps by the information alone are quick with many events. With few, the penalty's own curvature
-        # matters, and it takes a longer climb to learn it.
-        for passes in [1] * 8 + [25] * 20:
-            beta, point, size = solver.climb(objective, beta, point.information, passes, point)
-            if size < solver.tolerance or (passes > 1 and size < 1e-6):
-                return beta, point
-        raise Diverged(beta)
+    def _plain(self, chosen: Sequence[int], active: Indices, near: Fit | None) -> tuple[Floats, Point]:
+        separation.check_levels([self.design.parts[i] for i in chosen])
+        solver, start = self._solver(active, 1e-10), self._start(active, near)
+        beta = start.beta
+        if self._is_large:
+            gradient = partial(self._likelihood, information=False)
+            beta = solver.approach(gradient, beta, start.point or gradient(beta), start.guide)
+        suspect = partial(separation.check_numbers, self._stream, self.design, chosen)
+        return solver.newton(partial(self._likelihood, information=True), beta, suspect)
 
-    def _start(self, solver: Solver, near: Fit | None) -> Floats:
-        """On many rows, a start so close that one pass with the information is likely to be the last."""
-        if near is not None:
-            beta, point = self._carried_over(near, solver.active)
-            guide = near.point.information
-        elif self._is_large:
-            beta, guide = on_a_sample(
-                self._stream, self.design, self._profile, solver.active, self.null.beta
-            ) or (self.null.beta, self.null.point.information)
-            point = None
-        else:
-            return self.null.beta
-        if not self._is_large:
-            return beta
-        closer = Solver(solver.active, solver.reach, solver.tolerance * 5)
-        return closer.climb(partial(self._likelihood.gradient_of, solver.active), beta, guide, 12, point)[0]
+    def _penalised(self, active: Indices, near: Fit | None) -> tuple[Floats, Point]:
+        # On few rows the penalised likelihood can have several peaks, so the start is always the same.
+        start = self._start(active, near).beta if self._is_large else self.null.beta
+        beta = self._solver(active, 1e-9).penalised(partial(self._likelihood.penalised, active), start)
+        return beta, self._likelihood(beta, True)
 
-    def _carried_over(self, near: Fit, active: Indices) -> tuple[Floats, Point | None]:
+    def _solver(self, active: Indices, tolerance: float) -> Solver:
+        """On many rows it stops sooner. The last step is still taken, which squares the estimates' error."""
+        return Solver(active, self.design.reach, 1e-6 if self._is_large else tolerance)
+
+    def _start(self, active: Indices, near: Fit | None) -> Start:
+        null = Start(self.null.beta, self.null.point.information, self.null.point)
+        if near is None:
+            if not self._is_large:
+                return null
+            found = on_a_sample(self._stream, self.design, self._profile, active, self.null.beta)
+            return Start(*found) if found else null
+        information = near.point.information
         if set(near.active) <= set(active):
-            return near.beta, near.point
+            return Start(near.beta, information, near.point)
+        if (covariance := inverse(within(information, active))) is None:
+            return null
         # The best that the remaining columns can do in place of those removed, to second order.
-        beta, covariance = np.zeros_like(near.beta), inverse(within(near.point.information, active))
-        if covariance is None:
-            return self.null.beta, None
-        beta[active] = covariance @ (near.point.information[active] @ near.beta)
+        beta = np.zeros_like(near.beta)
+        beta[active] = covariance @ (information[active] @ near.beta)
         # That can be far off after the removal of a strong predictor.
         point = self._likelihood(beta, False)
-        return (beta, point) if point.value >= self.null.point.value else (self.null.beta, None)
+        return Start(beta, information, point) if point.value >= self.null.point.value else null

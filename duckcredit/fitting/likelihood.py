@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from duckcredit.fitting.algebra import inverse, log_determinant, within
+from duckcredit.fitting.algebra import inverse, log_determinant, padded, within
 from duckcredit.fitting.matrix import Layout
 from duckcredit.fitting.rows import Floats, Indices, Rows
 
@@ -52,32 +52,13 @@ class Likelihood:
         point: Point = self.total(of)
         return point
 
-    def gradient_of(self, active: Indices, beta: Floats) -> Point:
-        """As a call without the information, but reading no number that is not active: its gradient is 0."""
-        count = self.layout.numbers
-        used = active[(active >= 1) & (active <= count)] - 1
-        if len(used) > 0.7 * count:  # to gather them would cost more than it saves
-            return self(beta, False)
-
-        def total(work: Callable[[Rows], Any]) -> Any:
-            return self.total(
-                lambda rows: work(Rows(rows.event, rows.weight, rows.numbers[used], rows.codes))
-            )
-
-        columns = np.concatenate([[0], used + 1, np.arange(count + 1, len(beta))])
-        point = Likelihood(Layout(len(used), self.layout.sizes), total)(beta[columns], False)
-        gradient = np.zeros_like(beta)
-        gradient[columns] = point.gradient
-        return Point(point.value, gradient, point.information)
-
     def penalised(self, active: Indices, beta: Floats) -> Point:
         """Firth's objective: the log likelihood plus half the log determinant of the information."""
         point = self(beta, True)
         information = within(point.information, active)
         if (inverted := inverse(information)) is None:
             return Point(-np.inf, point.gradient, point.information)
-        covariance = np.zeros_like(point.information)
-        covariance[np.ix_(active, active)] = inverted
+        covariance = padded(inverted, active, self.layout.width)
 
         def of(rows: Rows) -> Floats:
             _, residual, variance = residuals(rows, self.layout.times(rows, beta))

@@ -4,8 +4,9 @@ That measure is what tells a maximum from separation. Under separation the likel
 test on it or on its gradient passes, yet every Newton step still moves the separated rows by about 1.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +18,7 @@ Objective = Callable[[Floats], Point]
 
 _MAX_ITERATIONS = 100
 _SUSPICIOUS = 12  # iterations
+_ROUNDING = 1e-6  # a step under this that the search cannot improve on
 
 
 class Diverged(Exception):
@@ -49,23 +51,47 @@ class Solver:
             (beta, point), previous = found, size
         raise Diverged(step)
 
-    def climb(
-        self, objective: Objective, beta: Floats, guide: Floats, passes: int, point: Point | None = None
-    ) -> tuple[Floats, Point, float]:
-        """Approach the maximum by gradients alone (BFGS), from `guide`, a guess of the information.
+    def approach(self, objective: Objective, beta: Floats, point: Point, guide: Floats) -> Floats:
+        """By gradients alone, a start so close that Newton's first step is likely to be its last."""
+        previous = 0.0
+        for reached, _, step in islice(self._climb(objective, beta, point, guide), _SUSPICIOUS):
+            beta, size = reached, self._size(step)
+            # The next step should shrink as this one did, give or take a factor of 3.
+            if size < self.tolerance or 3 * size * size < self.tolerance * previous:
+                return beta + step
+            previous = size
+        return beta
 
-        Returns where it got to, the last point evaluated, and the size of its last step.
+    def penalised(self, objective: Objective, beta: Floats) -> Floats:
+        """The maximum of an objective whose information leaves out the curvature of its penalty.
+
+        Steps by the information alone are quick with many events. With few, that curvature matters, and it
+        takes a longer climb to learn it.
         """
-        point, size = point or objective(beta), np.inf
+        point, size = objective(beta), np.inf
+        for steps in [1] * 8 + [25] * 20:
+            for reached in islice(self._climb(objective, beta, point, point.information), steps + 1):
+                beta, point, step = reached
+                if (size := self._size(step)) < self.tolerance:
+                    return beta + step
+            if steps > 1 and size < _ROUNDING:
+                return beta
+        raise Diverged(beta)
+
+    def _climb(
+        self, objective: Objective, beta: Floats, point: Point, guide: Floats
+    ) -> Iterator[tuple[Floats, Point, Floats]]:
+        """BFGS from `guide`, a guess of the information. Gives each place, its point, and the next step."""
         if (covariance := inverse(within(guide, self.active))) is None:
-            return beta, point, size
-        for _ in range(passes):
-            step = self._step(covariance, point)
-            if (size := self._size(step)) < self.tolerance:
-                return beta + step, point, size
+            return
+        while True:
+            yield beta, point, (step := self._step(covariance, point))
             if (found := self._search(objective, beta, point, step)) is None:
-                break
+                return
             moved, change = (found[0] - beta)[self.active], (point.gradient - found[1].gradient)[self.active]
+            if point.information.size and not found[1].information.size:
+                # `change` tells the curvature midway. With that at the start, it tells that at the end.
+                change = 2 * change - within(point.information, self.active) @ moved
             if (curvature := moved @ change) > 0:
                 expected = covariance @ change
                 crossed = np.outer(expected, moved)
@@ -73,7 +99,6 @@ class Solver:
                     (1 + change @ expected / curvature) * np.outer(moved, moved) - crossed - crossed.T
                 ) / curvature
             beta, point = found
-        return beta, point, size
 
     def _step(self, covariance: Floats, point: Point) -> Floats:
         step = np.zeros_like(point.gradient)
