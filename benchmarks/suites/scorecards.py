@@ -14,9 +14,10 @@ from sklearn.model_selection import train_test_split
 
 import duckcredit
 from benchmarks.harness import Race
-from benchmarks.suites.fitting import book
+from benchmarks.loans import loans, target
 
-ROWS = (20_000, 2_000_000)  # on fewer rows the two cards overfit too differently for their AUCs to agree
+ROWS = (1_000, 1_000_000, 10_000_000)
+HOLDOUT = 20_000  # rows, on which both sides' cards must reach the same AUC
 REAL = {  # file: the bad outcome, and the columns that are no predictors
     "hmeq.csv": ("BAD", "BAD"),
     "german_credit_shmueli.csv": ("1 - RESPONSE", 'RESPONSE, "OBS#"'),
@@ -64,24 +65,52 @@ def holdout_aucs(folder):
         print(f"| {file} | {ours:.4f} | {peer:.4f} | {ours - peer:+.4f} | -0.005{missed} |", flush=True)
 
 
-def races(rows):
-    con = book(rows + 20_000, 30, intercept=-1 if rows < 100_000 else -3)
-    sample = con.sql(f"FROM loans OFFSET {rows}").df()  # the answers compared are AUCs on this holdout
-    con.from_df(sample).create("holdout")
+def by_own_cuts(frame, holdout, cuts):
+    """With the cuts given, the usual way needs no library for bins."""
+    x = np.empty((len(cuts), len(frame))), np.empty((len(cuts), len(holdout)))
+    for place, (name, edges) in enumerate(cuts.items()):
+        bins = [np.searchsorted(edges, rows[name], side="right") for rows in (frame, holdout)]
+        counts = np.bincount(2 * bins[0] + frame.y).reshape(-1, 2)
+        shares = counts / counts.sum(axis=0)
+        x[0][place], x[1][place] = (np.log(shares[:, 0] / shares[:, 1])[found] for found in bins)
+    return LogisticRegression(C=np.inf).fit(x[0].T, frame.y).predict_proba(x[1].T)[:, 1]
+
+
+def by_optbinning(frame, holdout):
+    return optbinning_card(frame.drop(columns=["y", "w"]), frame.y).predict_proba(holdout)[:, 1]
+
+
+def race(job, rows, numbers, categories=0, cuts=None):
+    con = loans(rows + HOLDOUT, numbers, categories, 20)
+    holdout = con.sql(f"FROM loans OFFSET {rows}").df()
+    con.from_df(holdout).create("holdout")
     con.execute(f"CREATE OR REPLACE TABLE loans AS FROM loans LIMIT {rows}")
 
     def ours():
-        model = duckcredit.fit(con, "loans", "y", exclude="w", binning="auto")
+        model = duckcredit.fit(con, "loans", "y", exclude="w", binning=cuts or "auto")
         return roc_auc_score(
             *con.sql(f"SELECT y, probability FROM ({model.to_sql('holdout')})").fetchnumpy().values()
         )
 
     def peer():
         frame = con.sql("FROM loans").df()
-        card = optbinning_card(frame.drop(columns=["y", "w"]), frame.y)
-        return roc_auc_score(sample.y, card.predict_proba(sample)[:, 1])
+        return roc_auc_score(
+            holdout.y, by_own_cuts(frame, holdout, cuts) if cuts else by_optbinning(frame, holdout)
+        )
 
-    yield Race("scorecard, 30 numbers", rows, ours, "optbinning", peer, 5, 0.02)
+    if cuts:
+        return Race(job, rows, ours, "NumPy, scikit-learn", peer, target(2, rows), 1e-3)
+    # On few rows the two searches for bins follow the noise, each in its own way.
+    return Race(job, rows, ours, "optbinning", peer, target(5, rows), 0.02 if rows >= 20_000 else 0.1)
+
+
+def races(rows):
+    # More would overfit a small book, and keep optbinning for minutes on a huge one.
+    count = 30 if 20_000 <= rows <= 3_000_000 else 10
+    yield race(f"scorecard, {count} numbers", rows, count)
+    yield race("scorecard, 4 numbers and 2 of 20 levels", rows, 4, 2)
+    cuts = {f"x{i}": [edge * 10.0 ** (i % 4) for edge in (-1, -0.3, 0.3, 1)] for i in range(count)}
+    yield race(f"scorecard, {count} numbers, own cuts", rows, count, cuts=cuts)
 
 
 if __name__ == "__main__":

@@ -1,47 +1,60 @@
 """The scoring view, summed, beside reading the table and calling `predict_proba`."""
 
+from tempfile import TemporaryDirectory
+
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 import duckcredit
 from benchmarks.harness import Race
-from benchmarks.suites.fitting import book
+from benchmarks.loans import LARGE, loans, target, width
 
-ROWS = (1_000, 3_000_000)
+ROWS = (1_000, 1_000_000, 3_000_000, 10_000_000)
 
 
-def race(job, con, rows):
-    model = duckcredit.fit(con, "loans", "y", exclude="w")
+def race(job, con, rows, **options):
+    model = duckcredit.fit(con, "loans", "y", exclude="w", **options)
     model.publish(con, "scored")
     table = model.coefficients.iloc[1:]
     slopes = table[table.level.isna()].set_index("predictor").estimate
     effects = {name: own.set_index("level").estimate for name, own in table.dropna().groupby("predictor")}
+    bins = {
+        name: (own.lower.to_numpy()[1:], own.woe.to_numpy()) for name, own in model.woe.groupby("predictor")
+    }
     # A category reaches scikit-learn as one column of its levels' effects, which is faster than one-hot.
     peer = LogisticRegression()
     peer.coef_ = np.concatenate([slopes, np.ones(len(effects))])[None]
-    peer.classes_, peer.intercept_ = np.array([0, 1]), np.array([model.intercept])
+    peer.classes_, peer.intercept_ = np.array([0, 1]), model.coefficients.estimate.to_numpy()[:1]
 
     def predict():
-        x = list(con.sql(f"SELECT {', '.join(slopes.index)} FROM loans").fetchnumpy().values())
+        x = con.sql(f"SELECT {', '.join(slopes.index)} FROM loans").fetchnumpy()
+        for name, (cuts, woe) in bins.items():
+            x[name] = woe[np.searchsorted(cuts, x[name], side="right")]
         for name, effect in effects.items():
-            levels = (
-                con.sql(f"SELECT {name} FROM loans")
-                .to_arrow_table()
-                .to_pandas(strings_to_categorical=True)[name]
-                .cat
-            )
-            x.append(effect.reindex(levels.categories, fill_value=0).to_numpy()[levels.codes])
-        return peer.predict_proba(np.stack(x).T)[:, 1].sum()
+            column = con.sql(f"SELECT {name} FROM loans").to_arrow_table()
+            levels = column.to_pandas(strings_to_categorical=True)[name].cat
+            x[name] = effect.reindex(levels.categories, fill_value=0).to_numpy()[levels.codes]
+        return peer.predict_proba(np.stack(list(x.values())).T)[:, 1].sum()
 
     def view():
         return con.execute("SELECT sum(probability) FROM scored").fetchall()[0][0]
 
-    return Race(job, rows, view, "scikit-learn", predict, 2)
+    return Race(f"view, {job}", rows, view, "scikit-learn", predict, target(2, rows))
 
 
 def races(rows):
-    yield race("view, 30 numbers", book(rows, 30, intercept=-1), rows)
-    yield race("view, 10 numbers and 8 of 5 levels", book(rows, 10, 8, 5, intercept=-1), rows)
-    if rows >= 500_000:
-        yield race("view, 200 numbers", book(rows // 6, 200), rows // 6)
-        yield race("view, 10 numbers and 3 of 150 levels", book(rows, 10, 3), rows)
+    yield race("30 numbers", loans(rows, 30), rows)
+    yield race("scorecard of 10 numbers", loans(rows, 10), rows, binning="auto")
+    if width(200, rows) == 200:
+        yield race("200 numbers", loans(rows, 200), rows)
+    # On few rows, some of 150 levels would have no event.
+    for categories, levels in [(8, 5), (3, 150)] if rows >= LARGE else [(8, 5)]:
+        job = f"10 numbers and {categories} of {levels} levels"
+        yield race(job, loans(rows, 10, categories, levels), rows)
+        # A file holds each text once, in a dictionary, which a table in memory does not.
+        with (
+            TemporaryDirectory() as folder,
+            loans(rows, 10, categories, levels, path=f"{folder}/book") as con,
+        ):
+            con.execute("CHECKPOINT")
+            yield race(f"{job}, in a file", con, rows)
