@@ -42,6 +42,9 @@ class Table:
             if column in MARGINS or all(is_number(row[column]) or row[column] is None for row in self.rows)
         ]
 
+    def has_loans(self) -> bool:
+        return any(row["n"] for row in self.rows)
+
     def has_groups(self) -> bool:
         """Whether a segment or a predictor has several rows."""
         key = self.columns[0]

@@ -15,16 +15,28 @@ from duckcredit.cli.output import tell
 from duckcredit.errors import DatabaseError, InputError
 from duckcredit.expressions import find_column
 from duckcredit.files.cleaning import Chooser
+from duckcredit.files.header import unused_name
 from duckcredit.files.load import create_table
 from duckcredit.files.options import ReadOptions
 from duckcredit.reporting.arguments import ROLES, evaluation_of, parse_roles, source_columns
 from duckcredit.reporting.evaluation import Evaluation
 
 
-def connection(database: Path | None, read_only: bool = True) -> duckdb.DuckDBPyConnection:
-    if database is not None and not database.expanduser().is_file():
+def connection(
+    database: Path | None, read_only: bool = True, create: bool = False
+) -> duckdb.DuckDBPyConnection:
+    if database is None:
+        return open_database(":memory:")
+    if not create and not database.expanduser().is_file():
         raise DatabaseError(f"There is no database {str(database)!r}. Check the path.")
-    return open_database(database, read_only) if database else open_database(":memory:")
+    con = open_database(database, read_only)
+    # Given a CSV or Parquet file, DuckDB opens a database in memory, and whatever we stored would be lost.
+    if con.execute(
+        "FROM duckdb_databases() WHERE database_name = current_database() AND path IS NULL"
+    ).fetchall():
+        con.close()
+        raise DatabaseError(f"{database} is not a DuckDB database. Name one, such as loans.duckdb.")
+    return con
 
 
 def load(
@@ -56,7 +68,7 @@ def if_file(loans: str, database: Path | None, options: ReadOptions) -> ReadOpti
 def source(
     con: duckdb.DuckDBPyConnection, loans: str, read: ReadOptions | None, given: Mapping[str, Any], name: str
 ) -> str:
-    """The table that holds `loans`. Of a file, the columns that `given` reads are loaded as `name`."""
+    """The table that holds `loans`. Of a file, what `given` reads is loaded, as `name` if that is free."""
 
     def needed(columns: Sequence[str]) -> list[str]:
         roles = parse_roles(_respelled(given, columns), columns).values()
@@ -64,6 +76,9 @@ def source(
 
     if read is None:
         return loans
+    # A temporary table would hide the database's own of that name, even from the views that read it.
+    taken = con.execute("SELECT lower(table_name) FROM information_schema.tables").fetchall()
+    name = unused_name(name, {table for (table,) in taken})
     load(con, loans, name, read, needed)
     return name
 

@@ -59,7 +59,7 @@ def monitor(
         register_macros(con, ["monitor"])
         with input_errors():
             table = fetch(con, evaluation.query("monitor"))
-        if not any(row["n"] for row in table.rows):
+        if not table.has_loans():
             raise InputError(f"There is nothing to monitor: {file} has no loans. Check the export.")
         if report is not None:
             with evaluated(con, evaluation) as results:

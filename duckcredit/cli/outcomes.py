@@ -22,9 +22,10 @@ _NO_OUTCOME = {"", "na", "n/a", "#n/a", "null", "nan", "\\n"}
 def with_event(con: duckdb.DuckDBPyConnection, evaluation: Evaluation, event: str | None) -> Evaluation:
     """The evaluation with an outcome that the macros take, and with its numbers known to be numbers."""
     sources = [evaluation.source, *filter(None, [evaluation.baseline])]
-    for source in sources:
-        for role in {"score", "weight"} & set(evaluation.roles):
-            _require_number(con, source, role, evaluation.roles[role])
+    for role in ("score", "weight", "challenger"):
+        for source in sources[:1] if role == "challenger" else sources:
+            if role in evaluation.roles:
+                _require_number(con, source, role, evaluation.roles[role])
     outcome = event_expression(con, sources, evaluation.roles["outcome"], event)
     return replace(evaluation, roles={**evaluation.roles, "outcome": outcome})
 
@@ -35,7 +36,8 @@ def event_expression(
     """True where the outcome is the event, and NULL where it is not known."""
     name = outcome.name if isinstance(outcome, exp.Column) else outcome.sql("duckdb")
     by_source = [_distinct(con, source, outcome) for source in sources]
-    found = list(dict.fromkeys(value for values in by_source for value in values))
+    every = [value for values in by_source for value in values]
+    found = [value for at, value in enumerate(every) if value not in every[:at]]  # a list has no hash
     gaps = [value for value in found if plain_form(str(value)) in _NO_OUTCOME]
     values = [value for value in found if plain_form(str(value)) not in _NO_OUTCOME]
     listed = ", ".join(_shown(value) for value in values[:8]) + (", ..." if len(values) > 8 else "")
@@ -91,7 +93,7 @@ def _require_number(con: duckdb.DuckDBPyConnection, source: str, role: str, expr
             return
         texts = cells.filter("x IS NOT NULL").select("x, TRY_CAST(x AS DOUBLE) IS NULL AS is_stray")
         found = texts.distinct().order("is_stray DESC, x ASC").limit(3).fetchall()
-    if strays := ", ".join(repr(value) for value, is_stray in found if is_stray):
+    if strays := ", ".join(repr(value[:40]) for value, is_stray in found if is_stray):
         raise InputError(f"The {role} {sql} must be a number, but holds {strays}. Mend or empty such cells.")
     raise InputError(
         f"The {role} {sql} is stored as text. If it is a number, give --{role} 'CAST({sql} AS DOUBLE)'."

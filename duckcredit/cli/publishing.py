@@ -9,7 +9,6 @@ from pathlib import Path
 import duckdb
 from sqlglot import exp
 
-from duckcredit.catalog.database import open_database
 from duckcredit.catalog.install import install, register_macros
 from duckcredit.catalog.macros import all_macros
 from duckcredit.catalog.transaction import atomic
@@ -141,7 +140,7 @@ def workspace(
         table += "_loans" if table.lower() == name.lower() else ""
     loans = None
     try:
-        with open_database(database or ":memory:") as con:
+        with inputs.connection(database, read_only=False, create=True) as con:
             Objects(con).check_free(name)
             # Those that a predictor or --where can call, such as sample_split.
             register_macros(

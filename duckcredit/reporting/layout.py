@@ -10,6 +10,7 @@ from zlib import crc32
 import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 
 from duckcredit.tables import Table
 
@@ -54,13 +55,14 @@ def chart(
 ) -> Chart:
     """The table's rows, drawn by a function of `duckcredit.plots`."""
     text = io.StringIO()
-    salt = str(
-        crc32(f"{title}{options.get('predictor')}".encode())
-    )  # ids that differ between charts, not runs
+    # So that ids differ between charts, and not between runs.
+    salt = str(crc32(f"{title}{options.get('predictor')}".encode()))
     with matplotlib.rc_context(_STYLE | {"svg.hashsalt": salt}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has fonts of its own
-        figure = Figure(size, layout="constrained")
+        figure = Figure(size)
+        figure.set_layout_engine("none")
         draw(table.rows, figure.add_subplot(), **options)
+        TightLayoutEngine(pad=0.4).execute(figure)  # once: as the figure's own layout it would draw twice
         figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     svg = text.getvalue()
     width = "third" if size[0] < 4 else "half" if size[0] < 6 else "full"

@@ -88,8 +88,11 @@ def _tables(results: Results) -> dict[str, Table]:
     many = results.profile.segments > _SIDE_BY_SIDE
     scope = {"segment": None} if many else {}
     tables = results.tables(_MACROS, **scope)
+    drift = results.tables(["monitor"])
+    if drift and drift["monitor"].has_loans() and not tables["roc_summary"].has_loans():
+        return drift | {"roc_summary": tables["roc_summary"]}  # no loan has an outcome yet
     require_loans(tables["roc_summary"])
-    tables |= results.tables(["roc_table"], max_rows=_CURVE_POINTS, **scope) | results.tables(["monitor"])
+    tables |= results.tables(["roc_table"], max_rows=_CURVE_POINTS, **scope) | drift
     tables["largest_tie"] = results.largest_tie(by_segment="segment" in results.evaluation.roles and not many)
     if many:
         apart = results.tables(["roc_summary", "hosmer_lemeshow"])

@@ -98,7 +98,7 @@ class Results:
 
 
 def require_loans(summary: Table) -> None:
-    if not any(row["n"] for row in summary.rows):
+    if not summary.has_loans():
         excluded = sum(row["n_excluded"] for row in summary.rows)
         cause = (
             f"all {excluded:,} rows lack an outcome, a score or a weight" if excluded else "there are no rows"

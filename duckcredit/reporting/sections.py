@@ -15,6 +15,8 @@ Tables = Mapping[str, Table]
 
 
 def score_sections(tables: Tables, results: Results, training: bool) -> list[Section]:
+    if not tables["roc_summary"].has_loans():
+        return [_monitoring(tables)]
     return [
         _monitoring(tables),
         _ranking(tables),

@@ -83,6 +83,18 @@ def test_points_with_ties_and_a_good_event(report, book):
     assert "strategy" not in text
 
 
+def test_a_flag_as_the_score(report, book):
+    text = report(book.assign(pd=book.pd > 0.3, w=True), weight="w").text
+    assert f"holds {(book.pd <= 0.3).mean():.2%} of loans" in text
+
+
+def test_a_mistyped_option_or_a_frame_is_refused(report, book):
+    with pytest.raises(duckcredit.InputError, match=r"no option 'segments'.*segment,"):
+        report(book, segments="grade")
+    with pytest.raises(duckcredit.InputError, match=r"con\.register"):
+        report(book, baseline=book)
+
+
 def test_leakage_and_miscalibration_are_named(report, book):
     text = report(book.assign(pd=book.pd / 50 + book.bad / 10)).text
     assert "leakage" in text
