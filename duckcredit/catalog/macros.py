@@ -36,8 +36,10 @@ class Macro:
 
     @property
     def signature(self) -> str:
-        listed = " ".join(self.parameters[1:-1].replace("::ENUM('all')", "").split())
-        return f"{self.name}({listed})"
+        """As users write it: the types of the default segment and weight are there for speed alone."""
+        listed = " ".join(self.parameters[1:-1].split())
+        plain = listed.replace("::ENUM('all')", "").replace("weight := true", "weight := 1")
+        return f"{self.name}({plain})"
 
     @property
     def example(self) -> str:

@@ -8,7 +8,7 @@
 --
 -- Example:
 --     FROM calibration_summary('scored', defaulted, probability, segment := vintage);
-CREATE MACRO calibration_summary(source, outcome, score, segment := 'all'::ENUM('all'), weight := 1) AS TABLE
+CREATE MACRO calibration_summary(source, outcome, score, segment := 'all'::ENUM('all'), weight := true) AS TABLE
 WITH _dc_all AS (
     SELECT *, _dc_score AS p, CASE WHEN p IS NULL THEN 0 ELSE events + nonevents END::DOUBLE AS w,
         (events > 0)::DOUBLE - p AS miss, _dc_likelihood(events > 0, p) AS likelihood
@@ -16,7 +16,7 @@ WITH _dc_all AS (
 ),
 _dc_sums AS (
     SELECT
-        _dc_segment, sum(w) AS size, any_value(events) AS zero, count(*) - count(p) AS n_excluded,
+        _dc_segment, sum(w) AS size, _dc_zero(any_value(events)) AS zero, count(*) - count(p) AS n_excluded,
         sum(events) AS observed, sum(w * p) AS expected, sum(w * miss * miss) AS squares,
         0 - sum(w * ln(likelihood)) AS surprise,
         _dc_ratio(sum(w * miss * (1 - 2 * p)), sqrt(sum(w * (1 - 2 * p) * (1 - 2 * p) * p * (1 - p)))) AS z

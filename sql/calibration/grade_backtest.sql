@@ -10,10 +10,10 @@
 --
 -- Example:
 --     FROM grade_backtest('scored', defaulted, probability, grade);
-CREATE MACRO grade_backtest(source, outcome, score, grade, segment := 'all'::ENUM('all'), weight := 1) AS TABLE
+CREATE MACRO grade_backtest(source, outcome, score, grade, segment := 'all'::ENUM('all'), weight := true) AS TABLE
 WITH _dc_grades AS (
     SELECT
-        _dc_segment, _dc_extra, any_value(events) AS zero, sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m,
+        _dc_segment, _dc_extra, _dc_zero(any_value(events)) AS zero, sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m,
         least(sum((events + nonevents) * _dc_score) / (e + m), 1) AS mean_score
     FROM _dc_rows(source, outcome, score, segment, weight, why := 'Convert points to probabilities first.',
         extra := grade, label := 'grade')

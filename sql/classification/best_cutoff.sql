@@ -12,7 +12,7 @@
 -- Example:
 --     FROM best_cutoff('scored', defaulted, probability, fp_cost := 1, fn_cost := 8);
 CREATE MACRO best_cutoff(
-    source, outcome, score, fp_cost := 1, fn_cost := 1, segment := 'all'::ENUM('all'), weight := 1,
+    source, outcome, score, fp_cost := 1, fn_cost := 1, segment := 'all'::ENUM('all'), weight := true,
     direction := 'higher'
 ) AS TABLE
 WITH _dc_curve AS MATERIALIZED (
@@ -21,12 +21,11 @@ WITH _dc_curve AS MATERIALIZED (
         _dc_all_finite([fp_cost, fn_cost]) AND least(fp_cost, fn_cost) >= 0,
         'fp_cost and fn_cost must be finite numbers, 0 or more.'))
 ),
+_dc_sums AS MATERIALIZED (FROM _dc_step_totals('_dc_curve')),
 _dc_points AS (
-    SELECT _dc_segment, all_events, all_nonevents, zero, is_float, _dc_score, tp, fp
-    FROM _dc_curve WHERE _dc_score IS NOT NULL
+    SELECT _dc_segment, _dc_score, tp, fp FROM _dc_curve WHERE _dc_score IS NOT NULL
     UNION ALL
-    SELECT _dc_segment, all_events, all_nonevents, zero, is_float, 'infinity'::DOUBLE, 0, 0
-    FROM _dc_curve WHERE is_first
+    SELECT _dc_segment, 'infinity'::DOUBLE, 0, 0 FROM _dc_sums
 ),
 -- Each criterion as a loss, so that the least is best.
 _dc_losses AS NOT MATERIALIZED (
@@ -37,7 +36,7 @@ _dc_losses AS NOT MATERIALIZED (
         -_dc_ratio(2 * tp, 2 * tp + fp + fn) AS f1,
         -_dc_ratio(tp + tn, all_events + all_nonevents) AS accuracy,
         CASE WHEN all_events + all_nonevents > 0 THEN fp_cost::DOUBLE * fp + fn_cost::DOUBLE * fn END AS cost
-    FROM _dc_points
+    FROM _dc_with_totals('_dc_sums', '_dc_points')
 ),
 _dc_least AS (
     SELECT _dc_segment, min(COLUMNS(['youden', 'distance', 'f1', 'accuracy', 'cost'])) FROM _dc_losses

@@ -70,7 +70,7 @@ WITH _dc_counted AS (
         _dc_segment, is_excluded, code, level,
         CASE WHEN edges IS NULL THEN number END AS single,
         CASE WHEN number IS NOT NULL AND edges IS NOT NULL THEN _dc_slot(edges, number) END AS slot,
-        any_value(edges) AS all_edges, any_value(events) AS zero, sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m
+        any_value(edges) AS all_edges, _dc_zero(any_value(events)) AS zero, sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m
     FROM query_table(edged)
     GROUP BY _dc_segment, is_excluded, code, level, single, slot
 )

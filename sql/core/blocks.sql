@@ -65,7 +65,7 @@ SELECT
     _dc_segment, is_float, any_value(bucket) AS bucket, min(_dc_score) AS low, max(_dc_score) AS high,
     bool_or(typeof(events) = 'DOUBLE' AND events + nonevents <> floor(events + nonevents)) AS has_fractions,
     sum(events * _dc_extra) AS event_amount, sum(nonevents * _dc_extra) AS nonevent_amount,
-    cast_to_type(sum(events), any_value(events)) AS events, cast_to_type(sum(nonevents), any_value(events)) AS nonevents
+    _dc_sum(events) AS events, _dc_sum(nonevents) AS nonevents
 FROM (SELECT *, run AS _dc_run FROM query_table(placed))
 GROUP BY _dc_segment, is_float, _dc_run;
 

@@ -1,11 +1,12 @@
 -- Counting checked rows. `counted` names a CTE with the columns of _dc_rows.
 
+CREATE MACRO _dc_sum(size) AS cast_to_type(sum(size), _dc_zero(any_value(size)));
+
 -- One row per segment and distinct score.
 CREATE MACRO _dc_by_score(counted) AS TABLE
 SELECT
     _dc_segment, _dc_score, any_value(is_float) AS is_float,
-    cast_to_type(sum(events), any_value(events)) AS events,
-    cast_to_type(sum(nonevents), any_value(events)) AS nonevents
+    _dc_sum(events) AS events, _dc_sum(nonevents) AS nonevents
 FROM query_table(counted)
 GROUP BY _dc_segment, _dc_score;
 
@@ -17,7 +18,7 @@ SELECT
     sum(CASE WHEN _dc_score IS NULL THEN 0 ELSE nonevents END)::DOUBLE AS all_nonevents,
     all_events + all_nonevents AS total,
     sum(CASE WHEN _dc_score IS NULL THEN nonevents ELSE 0 END)::BIGINT AS n_excluded,
-    cast_to_type(0, any_value(events)) AS zero, any_value(is_float) AS is_float
+    _dc_zero(any_value(events)) AS zero, any_value(is_float) AS is_float
 FROM query_table(counted)
 GROUP BY _dc_segment;
 

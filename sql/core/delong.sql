@@ -11,9 +11,10 @@ END;
 -- is the share of non-events that it outranks, ties counting half, and the other way round for a
 -- non-event. The AUC is the mean of either, and its variance comes from theirs.
 CREATE MACRO _dc_delong(steps) AS TABLE
-WITH _dc_placed AS (
-    SELECT *, _dc_rest(all_nonevents, fp) AS lower_nonevents, lower_nonevents + nonevents / 2 AS outranked
-    FROM query_table(steps)
+WITH _dc_sums AS (FROM _dc_step_totals(steps)),
+_dc_placed AS (
+    SELECT *, _dc_rest(all_nonevents, fp) AS lower_nonevents, lower_nonevents + nonevents * 0.5e0 AS outranked
+    FROM _dc_with_totals('_dc_sums', steps)
 ),
 _dc_moments AS (
     SELECT
@@ -23,7 +24,7 @@ _dc_moments AS (
         fsum(events * outranked * outranked) AS event_squares,
         -- Summed by parts, so that the non-events between steps need no rows: each step raises the
         -- squared placement of those below it, and by less of those tied with it.
-        fsum(events * (lower_nonevents * (2 * tp - events) + nonevents * (tp - 0.75 * events))) AS nonevent_squares,
+        fsum(events * (lower_nonevents * (2 * tp - events) + nonevents * (tp - 0.75e0 * events))) AS nonevent_squares,
         max(abs(tp * all_nonevents - fp * all_events)) AS gap_at,
         max(abs((tp - events) * all_nonevents - (fp - nonevents) * all_events)) AS gap_above
     FROM _dc_placed

@@ -28,10 +28,13 @@ CREATE MACRO _dc_narrowed(x, is_float) AS
 
 CREATE MACRO _dc_printed(x) AS CASE WHEN typeof(x) = 'FLOAT' THEN x::VARCHAR::DOUBLE ELSE _dc_double(x) END;
 
--- A zero of the type that counts have under this weight: BIGINT for integers, else DOUBLE.
-CREATE MACRO _dc_zero(w) AS cast_to_type(0, replace_type(replace_type(
-    replace_type(replace_type(w, NULL::VARCHAR, 0e0), true, 0) // 1::BIGINT,
+-- `size` in the type that a row's count has under the weight `w`: an integer no wider than it must be, else DOUBLE.
+CREATE MACRO _dc_as_weight(size, w) AS cast_to_type(size, replace_type(replace_type(
+    replace_type(replace_type(w, NULL::VARCHAR, 0e0), true, 0::TINYINT) // 1::TINYINT,
     0::FLOAT, 0e0), 0::HUGEINT, 0::BIGINT));
+
+-- A zero of the type that sums of such counts have: BIGINT or DOUBLE.
+CREATE MACRO _dc_zero(size) AS cast_to_type(0, size + 0::BIGINT);
 
 -- How many of the ascending `edges` lie below x, or at it too. Long lists are searched by halving.
 -- On DuckDB 1.5, a list_reduce that reads a column gives wrong answers if the rows' lists differ in length.

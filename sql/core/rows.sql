@@ -8,8 +8,13 @@ FROM query(CASE
     ELSE 'FROM query_table(''' || replace(source, '''', '''''') || ''')'
 END);
 
--- The default segment is an ENUM: as one byte it sorts and copies far faster than as text. It is shown as text.
+-- The default segment is an ENUM and the default weight a BOOLEAN. They take a byte a row, and the planner can
+-- tell them by their types and drop the work that they make needless. The segment is shown as text.
 CREATE MACRO _dc_label(part) AS replace_type(part, NULL::ENUM('all'), NULL::VARCHAR);
+
+CREATE MACRO _dc_is_undivided(part) AS typeof(part) = 'ENUM(''all'')';
+
+CREATE MACRO _dc_is_unweighted(w) AS typeof(w) = 'BOOLEAN';
 
 -- The arguments as columns, of checked types. What depends on types and constants alone is worked out in
 -- the SELECT that reads them, where the planner does it once. alias() gives an argument as it was written.
@@ -21,7 +26,6 @@ WITH _dc_arguments AS (
         segment AS _dc_segment, outcome AS _dc_y, weight AS _dc_w, extra AS _dc_extra,
         -- Checked in place, or the planner would see that 'pd' is no number and drop the query unrun.
         CASE WHEN _dc_check_score_type(score) THEN score END AS _dc_s,
-        suffix(alias([weight]), '(1)') AS _dc_is_unweighted,
         CASE WHEN NOT isnan(TRY_CAST(weight AS DOUBLE)) THEN sign(TRY_CAST(weight AS DOUBLE)) END AS _dc_weight_sign,
         typeof(struct_pack(*COLUMNS(*))) AS _dc_row_type,
         checks AND _dc_check_outcome_type(outcome)
@@ -30,9 +34,7 @@ WITH _dc_arguments AS (
             AND (label IS NULL OR _dc_check_unquoted(label, alias(extra), _dc_row_type)) AS _dc_is_well_formed
     FROM _dc_source(source)
 )
-SELECT
-    _dc_segment, _dc_y AS y, _dc_s AS s, _dc_w AS w, 1 AS copies, _dc_extra,
-    _dc_weight_sign AS weight_sign, _dc_is_unweighted AS is_unweighted
+SELECT _dc_segment, _dc_y AS y, _dc_s AS s, _dc_w AS w, 1 AS copies, _dc_extra, _dc_weight_sign AS weight_sign
 FROM _dc_arguments
 WHERE _dc_is_well_formed;
 
@@ -40,8 +42,8 @@ WHERE _dc_is_well_formed;
 -- check these groups than the rows. Weights are added only within a sign, so a bad one still shows.
 CREATE MACRO _dc_merged(unchecked) AS TABLE
 SELECT
-    _dc_segment, y, s, cast_to_type(sum(_dc_printed(w)), _dc_zero(any_value(w))) AS w, count(*) AS copies,
-    NULL AS _dc_extra
+    _dc_segment, y, s, cast_to_type(sum(_dc_printed(w)), _dc_zero(_dc_as_weight(0, any_value(w)))) AS w,
+    count(*) AS copies, NULL AS _dc_extra
 FROM query_table(unchecked)
 GROUP BY _dc_segment, y, s, weight_sign;
 
@@ -67,8 +69,8 @@ _dc_sound AS (
 SELECT
     _dc_segment,
     CASE WHEN is_usable THEN _dc_sign(direction) * ds END AS _dc_score,
-    cast_to_type(CASE WHEN is_usable THEN dy * dw ELSE 0 END, _dc_zero(w)) AS events,
-    cast_to_type(CASE WHEN is_usable THEN (1 - dy) * dw ELSE copies END, _dc_zero(w)) AS nonevents,
+    _dc_as_weight(CASE WHEN is_usable THEN dy * dw ELSE 0 END, w) AS events,
+    _dc_as_weight(CASE WHEN is_usable THEN (1 - dy) * dw ELSE copies END, w) AS nonevents,
     typeof(s) = 'FLOAT' AS is_float, _dc_extra
 FROM _dc_sound
 WHERE is_usable IS NOT NULL;

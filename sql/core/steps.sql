@@ -1,39 +1,43 @@
 -- The steps of the ROC curve, which are all that AUC, KS and the best cutoffs depend on.
+--
+-- Both routes give a row for each score that has events, and for a segment's lowest: the events and nonevents at
+-- it, tp and fp at or above it, and the next score above. Rows that are left out make one more, with a NULL score.
 
--- Both routes give a row for each score that has events: the events and nonevents at it, tp and fp at or above
--- it, and the next score above. Rows that are left out make one more, with a NULL score.
-
--- With no weights, a row's position in one sort says how many loans are at or above it.
--- Only events, the ends of ties and the ends of a segment go further.
+-- With no weights, positions in one sort are counts of loans, and only the events need go further.
 CREATE MACRO _dc_steps_by_position(counted) AS TABLE
 WITH _dc_loans AS NOT MATERIALIZED (SELECT _dc_segment, _dc_score, events > 0 AS is_event FROM query_table(counted)),
+-- Events come last among equal scores, so the last row of a tie knows where the tie and its events begin.
 -- Partitioning by the default segment would slow the sort by a fifth. The planner drops the branch that is not needed.
 _dc_ranked AS (
     SELECT
-        *, row_number() OVER downward AS position, lag(_dc_score) OVER downward AS above,
-        lead(_dc_score) OVER downward AS below
-    FROM _dc_loans WHERE typeof(_dc_segment) = 'ENUM(''all'')'
-    WINDOW downward AS (ORDER BY _dc_score DESC NULLS LAST)
+        *, rank() OVER (ORDER BY _dc_score ASC NULLS FIRST) AS tie_start, rank() OVER upward AS class_start,
+        row_number() OVER upward AS position, lead(_dc_score, 1, 'infinity'::DOUBLE) OVER upward AS above
+    FROM _dc_loans WHERE _dc_is_undivided(_dc_segment)
+    WINDOW upward AS (ORDER BY _dc_score ASC NULLS FIRST, is_event ASC)
     UNION ALL
-    SELECT *, row_number() OVER within_segment, lag(_dc_score) OVER within_segment, lead(_dc_score) OVER within_segment
-    FROM _dc_loans WHERE typeof(_dc_segment) <> 'ENUM(''all'')'
-    WINDOW within_segment AS (PARTITION BY _dc_segment ORDER BY _dc_score DESC NULLS LAST)
-),
-_dc_ties AS (
     SELECT
-        _dc_segment, _dc_score, min(position) = 1 AS is_first,
-        CASE WHEN NOT is_first THEN max(above) END AS score_above,
-        sum(is_event::INTEGER)::BIGINT AS events, max(position) - min(position) + 1 - events AS nonevents,
-        max(position) AS flagged
+        *, rank() OVER (PARTITION BY _dc_segment ORDER BY _dc_score ASC NULLS FIRST), rank() OVER within_segment,
+        row_number() OVER within_segment, lead(_dc_score, 1, 'infinity'::DOUBLE) OVER within_segment
+    FROM _dc_loans WHERE NOT _dc_is_undivided(_dc_segment)
+    WINDOW within_segment AS (PARTITION BY _dc_segment ORDER BY _dc_score ASC NULLS FIRST, is_event ASC)
+),
+-- Of the non-events, the highest stays to say how many loans there are, and the lowest to end the curve.
+_dc_counted AS (
+    SELECT
+        *, CASE WHEN is_event THEN position - class_start + 1 ELSE 0 END AS events,
+        row_number() OVER downward - 1 AS rows_above, first_value(is_event) OVER downward AS is_top_event,
+        first_value(position) OVER downward AS loans
     FROM _dc_ranked
-    WHERE is_event OR ((above = _dc_score) = (below = _dc_score)) IS NOT true
-    GROUP BY _dc_segment, _dc_score
+    WHERE is_event OR isinf(above) OR tie_start = 1 AND above IS DISTINCT FROM _dc_score
+    WINDOW downward AS (PARTITION BY _dc_segment ORDER BY position DESC)
 )
 SELECT
-    * EXCLUDE (flagged),
-    (sum(events) OVER (PARTITION BY _dc_segment ORDER BY flagged ASC ROWS UNBOUNDED PRECEDING))::DOUBLE AS tp,
-    flagged - tp AS fp
-FROM _dc_ties;
+    _dc_segment, _dc_score, CASE WHEN isfinite(above) THEN above END AS score_above,
+    events, position - tie_start + 1 - events AS nonevents,
+    (events + rows_above - (rows_above > 0 AND NOT is_top_event)::BIGINT)::DOUBLE AS tp,
+    loans - CASE WHEN _dc_score IS NULL THEN position ELSE tie_start - 1 END - tp AS fp
+FROM _dc_counted
+WHERE above IS DISTINCT FROM _dc_score;
 
 -- With weights, a running sum over every row is slow. So each loan joins the nearest event at or below it,
 -- and `run` adds up the non-events that did.
@@ -48,19 +52,18 @@ WITH _dc_anchored AS (
 _dc_joined AS (
     SELECT
         _dc_segment, anchor AS _dc_score, min(CASE WHEN own > anchor THEN own END) AS next_in_run,
-        cast_to_type(sum(e), any_value(e)) AS events,
-        cast_to_type(sum(CASE WHEN own > anchor THEN 0 ELSE m END), any_value(e)) AS nonevents, sum(m)::DOUBLE AS run
+        _dc_sum(e) AS events, cast_to_type(sum(CASE WHEN own > anchor THEN 0 ELSE m END), _dc_sum(e)) AS nonevents,
+        CASE WHEN anchor IS NULL THEN 0 ELSE sum(m)::DOUBLE END AS run
     FROM _dc_anchored
     GROUP BY _dc_segment, anchor
 )
 SELECT
-    _dc_segment, _dc_score, row_number() OVER by_anchor = 1 AS is_first,
-    coalesce(next_in_run, lag(_dc_score) OVER by_anchor) AS score_above, events, nonevents,
+    _dc_segment, _dc_score, coalesce(next_in_run, lag(_dc_score) OVER by_anchor) AS score_above, events, nonevents,
     sum(events::DOUBLE) OVER by_anchor AS tp, sum(run) OVER by_anchor AS fp
 FROM _dc_joined
 WINDOW by_anchor AS (PARTITION BY _dc_segment ORDER BY _dc_score DESC NULLS LAST ROWS UNBOUNDED PRECEDING);
 
--- The steps beside their segment's totals. One row a segment `is_first`.
+-- The steps, by the quicker route. Rows that are left out are counted apart, in `left_out`.
 CREATE MACRO _dc_steps(source, outcome, score, segment, weight, direction, checks := true) AS TABLE
 WITH _dc_input AS NOT MATERIALIZED (
     FROM _dc_read(source, outcome, score, segment, weight, checks := checks AND _dc_check_direction(direction))
@@ -71,41 +74,33 @@ _dc_stored AS MATERIALIZED (FROM _dc_input),
 _dc_any AS NOT MATERIALIZED (
     FROM query_table(CASE WHEN prefix(version(), 'v1.') THEN '_dc_stored' ELSE '_dc_input' END)
 ),
-_dc_route AS MATERIALIZED (
+_dc_glance AS MATERIALIZED (
     SELECT
         -- Chao's estimate of how many distinct scores there are, from those seen once and twice.
-        CASE
-            WHEN count(*) FILTER (seen = 1) ** 2 / (2 * count(*) FILTER (seen = 2) + 2) < 1e6 THEN 'tied'
-            WHEN bool_and(is_unweighted) THEN 'distinct'
-            ELSE 'weighted'
-        END AS route,
-        any_value(typeof(s)) = 'FLOAT' AS is_float
-    FROM (
-        SELECT s, bool_and(is_unweighted AND _dc_double(w) = 1) AS is_unweighted, count(*) AS seen
-        FROM (FROM _dc_any LIMIT 8192)
-        GROUP BY _dc_segment, s)
+        count(*) FILTER (seen = 1) ** 2 / (2 * count(*) FILTER (seen = 2) + 2) < 1e6 AS is_tied,
+        typeof(any_value(s)) = 'FLOAT' AS is_float
+    FROM (SELECT s, count(*) AS seen FROM (FROM _dc_any LIMIT 8192) GROUP BY _dc_segment, s)
 ),
-_dc_if_tied AS (FROM _dc_any WHERE (SELECT route = 'tied' FROM _dc_route)),
-_dc_if_distinct AS (FROM _dc_any WHERE (SELECT route = 'distinct' FROM _dc_route)),
-_dc_with_weights AS (
-    FROM _dc_merged('_dc_if_tied')
+_dc_tied AS (FROM _dc_any WHERE (SELECT is_tied FROM _dc_glance)),
+_dc_distinct AS NOT MATERIALIZED (FROM _dc_any WHERE (SELECT NOT is_tied FROM _dc_glance)),
+_dc_unweighted AS (FROM _dc_distinct WHERE _dc_is_unweighted(w)),
+_dc_weighted AS (
+    FROM _dc_merged('_dc_tied')
     UNION ALL
-    SELECT _dc_segment, y, s, cast_to_type(_dc_printed(w), _dc_zero(w)), copies, _dc_extra
-    FROM _dc_any WHERE (SELECT route = 'weighted' FROM _dc_route)
+    SELECT _dc_segment, y, s, _dc_as_weight(_dc_printed(w), w), copies, _dc_extra
+    FROM _dc_distinct WHERE NOT _dc_is_unweighted(w)
 ),
-_dc_to_rank AS (FROM _dc_checked('_dc_if_distinct', direction)),
-_dc_to_add AS (FROM _dc_checked('_dc_with_weights', direction)),
-_dc_kept AS MATERIALIZED (
-    SELECT * REPLACE (CASE WHEN _dc_score IS NOT NULL THEN fp END AS fp)
-    FROM (FROM _dc_steps_by_position('_dc_to_rank') UNION ALL FROM _dc_steps_by_run('_dc_to_add'))
-),
-_dc_sums AS (
-    SELECT
-        _dc_segment, any_value(is_float) AS is_float, cast_to_type(0, any_value(events)) AS zero,
-        coalesce(max(CASE WHEN _dc_score IS NULL THEN nonevents END), 0)::BIGINT AS n_excluded,
-        max(tp) AS all_events, coalesce(max(fp), 0) AS all_nonevents, all_events + all_nonevents AS total
-    FROM _dc_kept, _dc_route
-    GROUP BY _dc_segment
-)
-SELECT k.* REPLACE (events::DOUBLE AS events, nonevents::DOUBLE AS nonevents), t.* EXCLUDE (_dc_segment)
-FROM _dc_kept k JOIN _dc_sums t ON k._dc_segment IS NOT DISTINCT FROM t._dc_segment;
+_dc_to_rank AS (FROM _dc_checked('_dc_unweighted', direction)),
+_dc_to_add AS (FROM _dc_checked('_dc_weighted', direction))
+SELECT
+    * EXCLUDE (nonevents), CASE WHEN _dc_score IS NULL THEN nonevents ELSE 0 END AS left_out,
+    nonevents - left_out AS nonevents, (SELECT is_float FROM _dc_glance) AS from_float
+FROM (FROM _dc_steps_by_position('_dc_to_rank') UNION ALL FROM _dc_steps_by_run('_dc_to_add'));
+
+-- The columns of _dc_totals, from the CTE of steps that `steps` names.
+CREATE MACRO _dc_step_totals(steps) AS TABLE
+SELECT
+    _dc_segment, max(tp) AS all_events, max(fp) AS all_nonevents, max(left_out)::BIGINT AS n_excluded,
+    _dc_zero(any_value(events)) AS zero, any_value(from_float) AS is_float
+FROM query_table(steps)
+GROUP BY _dc_segment;

@@ -13,7 +13,7 @@
 --     FROM compare_auc('scored', defaulted, bureau_score, probability, direction := 'lower',
 --         challenger_direction := 'higher');
 CREATE MACRO compare_auc(
-    source, outcome, score, challenger, challenger_direction := NULL, segment := 'all'::ENUM('all'), weight := 1,
+    source, outcome, score, challenger, challenger_direction := NULL, segment := 'all'::ENUM('all'), weight := true,
     direction := 'higher'
 ) AS TABLE
 WITH _dc_both AS (
@@ -37,7 +37,7 @@ _dc_gains AS (
 ),
 _dc_moments AS (
     SELECT
-        _dc_segment, any_value(events) AS zero, count(*) - sum(is_usable::INTEGER)::BIGINT AS n_excluded,
+        _dc_segment, _dc_zero(any_value(events)) AS zero, count(*) - sum(is_usable::INTEGER)::BIGINT AS n_excluded,
         sum(events)::DOUBLE AS p, sum(nonevents)::DOUBLE AS q,
         _dc_ratio(fsum(events * under_score), p * q) AS auc, _dc_ratio(fsum(events * gain), p * q) AS difference,
         _dc_delong_variance(p, q, difference, fsum(events * gain * gain), fsum(nonevents * gain * gain)) AS variance

@@ -9,16 +9,18 @@
 -- Example:
 --     FROM concordance('scored', defaulted, probability);
 CREATE MACRO concordance(
-    source, outcome, score, segment := 'all'::ENUM('all'), weight := 1, direction := 'higher'
+    source, outcome, score, segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
 ) AS TABLE
-WITH _dc_pairs AS (
+WITH _dc_curve AS MATERIALIZED (FROM _dc_steps(source, outcome, score, segment, weight, direction)),
+_dc_sums AS (FROM _dc_step_totals('_dc_curve')),
+_dc_pairs AS (
     SELECT
-        _dc_segment, any_value(total) AS size, any_value(n_excluded) AS n_excluded, any_value(zero) AS zero,
+        _dc_segment, any_value(all_events + all_nonevents) AS size, any_value(n_excluded) AS n_excluded, any_value(zero) AS zero,
         any_value(all_events * all_nonevents) AS pairs,
         coalesce(fsum(events * _dc_rest(all_nonevents, fp)), 0) AS concordant,
         coalesce(fsum(events * _dc_rest(fp, nonevents)), 0) AS discordant,
-        coalesce(fsum(events * nonevents), 0) AS tied
-    FROM _dc_steps(source, outcome, score, segment, weight, direction)
+        coalesce(fsum(events::DOUBLE * nonevents), 0) AS tied
+    FROM _dc_with_totals('_dc_sums', '_dc_curve')
     GROUP BY _dc_segment
 )
 SELECT

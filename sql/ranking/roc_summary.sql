@@ -12,7 +12,7 @@
 -- Example:
 --     FROM roc_summary('scored', defaulted, probability, segment := sample);
 CREATE MACRO roc_summary(
-    source, outcome, score, confidence := 0.95, segment := 'all'::ENUM('all'), weight := 1, direction := 'higher'
+    source, outcome, score, confidence := 0.95, segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_curve AS MATERIALIZED (
     FROM _dc_steps(source, outcome, score, segment, weight, direction, _dc_require(
@@ -28,7 +28,7 @@ _dc_peaks AS (
             WHEN abs(tp * d.all_nonevents - fp * d.all_events) >= wide_enough THEN _dc_score
         END AS peak
     FROM _dc_delong('_dc_curve') d JOIN _dc_curve c ON d._dc_segment IS NOT DISTINCT FROM c._dc_segment
-    WHERE peak IS NOT NULL OR is_first
+    WHERE peak IS NOT NULL OR score_above IS NULL
 ),
 _dc_summary AS (
     SELECT *, _dc_normal_quantile((1 + confidence::DOUBLE) / 2) * sqrt(variance) AS margin

@@ -8,7 +8,7 @@
 -- Example:
 --     FROM roc_table('scored', defaulted, probability, max_rows := 20);
 CREATE MACRO roc_table(
-    source, outcome, score, max_rows := NULL, segment := 'all'::ENUM('all'), weight := 1, direction := 'higher'
+    source, outcome, score, max_rows := NULL, segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_all AS (
     FROM _dc_rows(source, outcome, score, segment, weight, direction, checks := _dc_require(

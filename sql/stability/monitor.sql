@@ -19,7 +19,7 @@
 --     FROM monitor('training', 'scored', defaulted, probability, segment := vintage);
 CREATE MACRO monitor(
     baseline, source, outcome, score, psi_limits := [0.1, 0.25], p_limits := [0.05, 0.01], min_loans := 100,
-    min_events := 20, min_auc_drop := 0.02, min_pd_ratio := 1.1, segment := 'all'::ENUM('all'), weight := 1,
+    min_events := 20, min_auc_drop := 0.02, min_pd_ratio := 1.1, segment := 'all'::ENUM('all'), weight := true,
     direction := 'higher'
 ) AS TABLE
 -- Each table is read once. The outcome is carried apart, since PSI counts the loans that lack one.
@@ -33,8 +33,8 @@ _dc_book AS MATERIALIZED (
             AND _dc_require(_dc_all_finite([min_loans, min_events, min_auc_drop, min_pd_ratio]),
                 'min_loans, min_events, min_auc_drop and min_pd_ratio must be numbers.'))
 ),
-_dc_base_steps AS (FROM _dc_steps('_dc_base', y, s, 0::TINYINT, w, direction)),
-_dc_book_steps AS (FROM _dc_steps('_dc_book', y, s, part, w, direction)),
+_dc_base_steps AS MATERIALIZED (FROM _dc_steps('_dc_base', y, s, 0::TINYINT, w, direction)),
+_dc_book_steps AS MATERIALIZED (FROM _dc_steps('_dc_book', y, s, part, w, direction)),
 _dc_outcomes AS (
     SELECT
         part, coalesce(sum(w) FILTER (y IS NULL), 0) / sum(w) <= 0.05 AS is_mature,

@@ -13,7 +13,14 @@ Loan = namedtuple("Loan", "y s w g other")
 
 directions = st.sampled_from(["higher", "lower"])
 _NUMBERS = (int, float, Fraction, np.float64)
-_WEIGHTS = [[1], [0, 1, 2, 3, 7, None], [0.0, 0.1, 0.3, 1.0, 2.5, 7.7, None, math.nan]]
+# True is the default weight, and takes the routes for unweighted loans.
+_WEIGHTS = [
+    [True],
+    [True] * 8 + [False, None],
+    [0, 1, 2, 3, 7, None],
+    [0.0, 0.1, 0.3, 1.0, 2.5, 7.7, None, math.nan],
+]
+_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 
 
 @st.composite
@@ -22,7 +29,7 @@ def books(draw, weights=_WEIGHTS, low=0, high=100):
     rng = draw(st.randoms(use_true_random=True))
     scores = [k / 100 for k in rng.sample(range(low, high + 1), draw(st.sampled_from([1, 3, 12, 90])))]
     scores = scores * 12 + [None, math.nan]
-    segments = draw(st.sampled_from([["a"], ["a", "all", None]]))
+    segments = draw(st.sampled_from([["all"], ["a", "all", None]]))
     weight = draw(st.sampled_from(weights))
     outcomes = rng.choice([[0, 1], [0, 0, 0, 1], [0] * 8 + [1] * 6 + [None], [0]])
     return [
@@ -32,11 +39,21 @@ def books(draw, weights=_WEIGHTS, low=0, high=100):
 
 
 def load(con, loans, name="book"):
-    weight = pa.float64() if any(isinstance(loan.w, float) for loan in loans) else pa.int64()
+    """Half of all books start with distinct scores of no weight, so that they take a large book's routes."""
+    weight = _TYPES[next((type(loan.w) for loan in loans if loan.w is not None), int)]
     schema = pa.schema(
         zip(Loan._fields, [pa.int8(), pa.float64(), weight, pa.string(), pa.float64()], strict=True)
     )
-    con.register(name, pa.Table.from_pylist([loan._asdict() for loan in loans], schema))
+    book = pa.Table.from_pylist([loan._asdict() for loan in loans], schema)
+    scores = np.linspace(0, 1, 8192 * (sum(loan.y == 0 for loan in loans) % 2))
+    zeros = np.zeros(scores.size, np.int8)
+    padding = pa.table([zeros, scores, zeros, zeros, scores], Loan._fields).cast(schema)
+    con.register(name, pa.concat_tables([padding, book]))
+
+
+def roles(loans):
+    """The segment and weight of a call. The default segment has routes of its own."""
+    return "weight := w" if all(loan.g == "all" for loan in loans) else "segment := g, weight := w"
 
 
 def table(con, name="t", **columns):
@@ -63,7 +80,7 @@ def known(value):
 
 
 def exact(value):
-    return Fraction(str(value)) if known(value) else None
+    return Fraction(str(+value)) if known(value) else None
 
 
 def segments(loans, needs=("y", "s")):

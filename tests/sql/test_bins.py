@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.sql import referee
-from tests.sql.books import assert_rows, books, column, load, row, rows, segments, table, weight_of
+from tests.sql.books import assert_rows, books, column, load, roles, row, rows, segments, table, weight_of
 
 binnings = st.tuples(
     st.sampled_from([2, 5, 10]), st.sampled_from([None, None, [0.5], [0.7, 0.2, 0.25]]), st.booleans()
@@ -72,7 +72,7 @@ def options(loans, groups, cuts, has_special):
         edges = sorted(Fraction(str(cut)) for cut in cuts) if cuts else referee.bin_cuts(ordinary, groups)
         return lambda x: referee.bin_of(x.s, edges, codes)
 
-    return sql + ", segment := g, weight := w", binner
+    return f"{sql}, {roles(loans)}", binner
 
 
 def shares(a, b, total_a, total_b):

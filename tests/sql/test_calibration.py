@@ -58,7 +58,7 @@ def assert_hosmer_lemeshow(con, loans, groups, method):
             "training_p_value": stats.chi2.sf(chi_square, len(formed) - 2) if len(formed) > 2 else None,
             "holdout_p_value": stats.chi2.sf(chi_square, len(formed)) if formed else None,
         })  # fmt: skip
-    call = f"'book', y, s, groups := {groups}, method := '{method}', segment := g, weight := w"
+    call = f"'book', y, s, groups := {groups}, method := '{method}', {roles(loans)}"
     assert_rows(rows(con, f"FROM hosmer_lemeshow_table({call})"), partition)
     assert_rows(rows(con, f"FROM hosmer_lemeshow({call})"), tests)
 
@@ -102,7 +102,7 @@ def test_summary_against_brute_force(con, loans):
             "log_loss": ratio(-sum(x.w * math.log(x.s if x.y else 1 - x.s) for x in own), n),
             "spiegelhalter_z": z, "p_value": None if z is None else 2 * stats.norm.sf(abs(z)),
         })  # fmt: skip
-    assert_rows(rows(con, "FROM calibration_summary('book', y, s, segment := g, weight := w)"), expected)
+    assert_rows(rows(con, f"FROM calibration_summary('book', y, s, {roles(loans)})"), expected)
 
 
 @given(books(weights=[[1], [0, 1, 5, 2_000_000, None]], low=1, high=99))
@@ -118,5 +118,5 @@ def test_backtest_against_scipy(con, loans):
                 "binomial_p_value": stats.binom.sf(events - 1, n, mean),
                 "jeffreys_p_value": stats.beta.cdf(mean, events + 0.5, n - events + 0.5),
             })  # fmt: skip
-    found = rows(con, "FROM grade_backtest('book', y, s, s >= 0.5, segment := g, weight := w)")
+    found = rows(con, f"FROM grade_backtest('book', y, s, s >= 0.5, {roles(loans)})")
     assert_rows(found, expected, rel=1e-6)

@@ -13,6 +13,7 @@ from tests.sql.books import (
     directions,
     load,
     ratio,
+    roles,
     row,
     rows,
     segments,
@@ -118,7 +119,7 @@ def test_sweep_against_brute_force(con, loans, direction, inclusive, listed):
     found = rows(
         con,
         f"FROM cutoff_sweep('book', y, s, {option}, inclusive := {inclusive}, "
-        f"segment := g, weight := w, direction := '{direction}')",
+        f"{roles(loans)}, direction := '{direction}')",
     )
     expected = []
     for name, own, excluded in segments(loans):
@@ -136,7 +137,7 @@ def test_best_cutoff_against_brute_force(con, loans, direction, costs):
     found = rows(
         con,
         f"FROM best_cutoff('book', y, s, fp_cost := {costs[0]}, fn_cost := {costs[1]}, "
-        f"segment := g, weight := w, direction := '{direction}')",
+        f"{roles(loans)}, direction := '{direction}')",
     )
     fp_cost, fn_cost = (Fraction(str(cost)) for cost in costs)
 
@@ -172,7 +173,7 @@ def test_strategy_against_brute_force(con, loans, direction, groups):
     found = rows(
         con,
         f"FROM strategy_table('book', y, s, groups := {groups}, exposure := 100 * s, lgd := 0.5, "
-        f"margin := 0.25, event_is_bad := true, segment := g, weight := w, direction := '{direction}')",
+        f"margin := 0.25, event_is_bad := true, {roles(loans)}, direction := '{direction}')",
     )
     expected = []
     for name, own, _ in segments(loans):

@@ -16,6 +16,7 @@ from tests.sql.books import (
     directions,
     load,
     ratio,
+    roles,
     row,
     rows,
     segments,
@@ -58,7 +59,7 @@ def test_huge_weights_do_not_overflow(con):
 @given(books(), directions)
 def test_roc_table_against_brute_force(con, loans, direction):
     load(con, loans)
-    found = rows(con, f"FROM roc_table('book', y, s, segment := g, weight := w, direction := '{direction}')")
+    found = rows(con, f"FROM roc_table('book', y, s, {roles(loans)}, direction := '{direction}')")
     expected = [
         {"segment": name, "cutoff": cutoff, "precision": ratio(four["tp"], four["tp"] + four["fp"])}
         | four
@@ -111,7 +112,7 @@ def test_summary_and_concordance_against_brute_force(con, loans, direction):
             "auc_lower": None if error is None else max(auc - margin, 0),
             "auc_upper": None if error is None else min(auc + margin, 1),
         })  # fmt: skip
-    call = f"'book', y, s, segment := g, weight := w, direction := '{direction}'"
+    call = f"'book', y, s, {roles(loans)}, direction := '{direction}'"
     assert_rows(rows(con, f"FROM roc_summary({call}, confidence := 0.9)"), summaries)
     assert_rows(rows(con, f"FROM concordance({call})"), pairs, abs=1e-9)
 
@@ -169,7 +170,7 @@ def test_compare_auc_against_brute_force(con, loans, direction, rival):
                 "p_value": 2 * stats.norm.sf(abs(difference) / error) if error else None,
             }  # fmt: skip
         expected.append(want)
-    options = f"segment := g, weight := w, direction := '{direction}', challenger_direction := '{rival}'"
+    options = f"{roles(loans)}, direction := '{direction}', challenger_direction := '{rival}'"
     assert_rows(rows(con, f"FROM compare_auc('book', y, s, other, {options})"), expected)
 
 
@@ -212,13 +213,13 @@ def test_gains_against_brute_force(con, loans, direction, groups):
                 "cumulative_event_share": ratio(weight_of(so_far, 1), weight_of(own, 1)),
                 "lift": ratio(rate, weight_of(own, 1) / weight_of(own)),
             })  # fmt: skip
-    options = f"groups := {groups}, segment := g, weight := w, direction := '{direction}'"
+    options = f"groups := {groups}, {roles(loans)}, direction := '{direction}'"
     assert_rows(rows(con, f"FROM gains_table('book', y, s, {options})"), expected)
 
 
-@given(books(weights=[[1]], low=1, high=99))
+@given(books(weights=[[True]], low=1, high=99))
 def test_aggregates_equal_their_table_macros(con, loans):
-    load(con, loans)
+    table(con, "book", y=[x.y for x in loans], s=[x.s for x in loans], g=[x.g for x in loans])
     found = rows(
         con,
         "SELECT auc(y, s) AS auc, gini(y, s) AS gini, ks(y, s) AS ks, brier(y, s) AS brier, "
