@@ -8,7 +8,19 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.sql import referee
-from tests.sql.books import Loan, assert_rows, books, load, ratio, row, rows, segments, table, weight_of
+from tests.sql.books import (
+    Loan,
+    assert_rows,
+    books,
+    load,
+    ratio,
+    roles,
+    row,
+    rows,
+    segments,
+    table,
+    weight_of,
+)
 
 RULES = {"sas": referee.sas_groups, "quantile": referee.quantile_groups}
 
