@@ -65,7 +65,7 @@ _dc_groups AS (
         _dc_segment, row_number() OVER (PARTITION BY _dc_segment ORDER BY group_key ASC) AS bin,
         _dc_shown(min(low), any_value(is_float)) AS min_score, _dc_shown(max(high), any_value(is_float)) AS max_score,
         sum(size)::DOUBLE AS size, sum(events)::DOUBLE AS events, sum(nonevents)::DOUBLE AS nonevents,
-        fsum(event_amount + nonevent_amount) AS expected,
+        fsum(amount) AS expected,
         -- Held within what the scores allow, so that rounding cannot make it 0 or negative.
         least(greatest(sum(size) - expected, sum(size * (1 - high))), sum(size * (1 - low))) AS unexpected
     FROM _dc_assigned

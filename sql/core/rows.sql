@@ -14,8 +14,6 @@ CREATE MACRO _dc_label(part) AS replace_type(part, NULL::ENUM('all'), NULL::VARC
 
 CREATE MACRO _dc_is_undivided(part) AS typeof(part) = 'ENUM(''all'')';
 
-CREATE MACRO _dc_is_unweighted(w) AS typeof(w) = 'BOOLEAN';
-
 -- The arguments as columns, of checked types. What depends on types and constants alone is worked out in
 -- the SELECT that reads them, where the planner does it once. alias() gives an argument as it was written.
 --   extra:  one more expression to carry along; `label` names it if it must not be a quoted column
@@ -26,6 +24,7 @@ WITH _dc_arguments AS (
         segment AS _dc_segment, outcome AS _dc_y, weight AS _dc_w, extra AS _dc_extra,
         -- Checked in place, or the planner would see that 'pd' is no number and drop the query unrun.
         CASE WHEN _dc_check_score_type(score) THEN score END AS _dc_s,
+        typeof(weight) = 'BOOLEAN' OR suffix(alias([weight]), '(1)') AS _dc_is_unweighted,
         CASE WHEN NOT isnan(TRY_CAST(weight AS DOUBLE)) THEN sign(TRY_CAST(weight AS DOUBLE)) END AS _dc_weight_sign,
         typeof(struct_pack(*COLUMNS(*))) AS _dc_row_type,
         checks AND _dc_check_outcome_type(outcome)
@@ -34,7 +33,9 @@ WITH _dc_arguments AS (
             AND (label IS NULL OR _dc_check_unquoted(label, alias(extra), _dc_row_type)) AS _dc_is_well_formed
     FROM _dc_source(source)
 )
-SELECT _dc_segment, _dc_y AS y, _dc_s AS s, _dc_w AS w, 1 AS copies, _dc_extra, _dc_weight_sign AS weight_sign
+SELECT
+    _dc_segment, _dc_y AS y, _dc_s AS s, _dc_w AS w, 1 AS copies, _dc_extra,
+    _dc_weight_sign AS weight_sign, _dc_is_unweighted AS is_unweighted
 FROM _dc_arguments
 WHERE _dc_is_well_formed;
 
@@ -51,12 +52,15 @@ GROUP BY _dc_segment, y, s, weight_sign;
 -- A row that is left out has a NULL score and counts 1, whatever its weight. For `why`, see _dc_check_values.
 CREATE MACRO _dc_checked(unchecked, direction := 'higher', why := NULL) AS TABLE
 WITH _dc_doubles AS (
-    SELECT *, _dc_double(y) AS dy, _dc_double(s) AS ds, _dc_printed(w) AS dw FROM query_table(unchecked)
+    SELECT
+        *, _dc_double(y) AS dy, _dc_double(s) AS ds, _dc_printed(w) AS dw,
+        dy * (1 - dy) = 0 AND dw > 0 AND dw + abs(ds) < 9e15 AND (why IS NULL OR ds BETWEEN 0 AND 1) AS is_plain
+    FROM query_table(unchecked)
 ),
 -- A column, not a filter: the planner may run a caller's filter before ours, and would hide bad rows from it.
 _dc_sound AS (
     SELECT *, CASE
-        WHEN dy * (1 - dy) = 0 AND dw > 0 AND dw + abs(ds) < 9e15 AND (why IS NULL OR ds BETWEEN 0 AND 1) THEN true
+        WHEN is_plain THEN true
         WHEN dw = 0 THEN NULL
         WHEN dw < 0 OR isinf(dw) THEN error(
             'A weight is negative or infinite. Weights are frequencies: correct that row, or filter it out.')

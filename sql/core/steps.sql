@@ -76,19 +76,22 @@ _dc_any AS NOT MATERIALIZED (
 ),
 _dc_glance AS MATERIALIZED (
     SELECT
-        -- Chao's estimate of how many distinct scores there are, from those seen once and twice.
-        count(*) FILTER (seen = 1) ** 2 / (2 * count(*) FILTER (seen = 2) + 2) < 1e6 AS is_tied,
+        CASE
+            -- Chao's estimate of how many distinct scores there are, from those seen once and twice.
+            WHEN count(*) FILTER (seen = 1) ** 2 / (2 * count(*) FILTER (seen = 2) + 2) < 1e6 THEN 'tied'
+            WHEN bool_and(is_unweighted) THEN 'unweighted'
+            ELSE 'weighted'
+        END AS route,
         typeof(any_value(s)) = 'FLOAT' AS is_float
-    FROM (SELECT s, count(*) AS seen FROM (FROM _dc_any LIMIT 8192) GROUP BY _dc_segment, s)
+    FROM (SELECT s, is_unweighted, count(*) AS seen FROM (FROM _dc_any LIMIT 8192) GROUP BY _dc_segment, s, 2)
 ),
-_dc_tied AS (FROM _dc_any WHERE (SELECT is_tied FROM _dc_glance)),
-_dc_distinct AS NOT MATERIALIZED (FROM _dc_any WHERE (SELECT NOT is_tied FROM _dc_glance)),
-_dc_unweighted AS (FROM _dc_distinct WHERE _dc_is_unweighted(w)),
+_dc_tied AS (FROM _dc_any WHERE (SELECT route = 'tied' FROM _dc_glance)),
+_dc_unweighted AS (FROM _dc_any WHERE (SELECT route = 'unweighted' FROM _dc_glance)),
 _dc_weighted AS (
     FROM _dc_merged('_dc_tied')
     UNION ALL
     SELECT _dc_segment, y, s, _dc_as_weight(_dc_printed(w), w), copies, _dc_extra
-    FROM _dc_distinct WHERE NOT _dc_is_unweighted(w)
+    FROM _dc_any WHERE typeof(w) <> 'BOOLEAN' AND (SELECT route = 'weighted' FROM _dc_glance)
 ),
 _dc_to_rank AS (FROM _dc_checked('_dc_unweighted', direction)),
 _dc_to_add AS (FROM _dc_checked('_dc_weighted', direction))

@@ -6,7 +6,7 @@ _dc_edged AS (FROM _dc_cut('_dc_valued', groups, cuts)),
 _dc_shares AS (
     SELECT
         *, _dc_adjusted_share(e, m, sum(e) OVER whole) AS event_share,
-        _dc_adjusted_share(m, e, sum(CASE WHEN kind < 6 THEN m END) OVER whole) AS nonevent_share,
+        _dc_adjusted_share(m, e, sum(CASE WHEN kind <> 'excluded' THEN m END) OVER whole) AS nonevent_share,
         ln(nonevent_share / event_share) AS evidence
     FROM _dc_binned('_dc_edged')
     WINDOW whole AS (PARTITION BY _dc_segment)

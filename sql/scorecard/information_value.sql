@@ -11,9 +11,9 @@ CREATE MACRO information_value(
 ) AS TABLE
 SELECT
     _dc_label(_dc_segment) AS segment,
-    cast_to_type(sum(CASE WHEN kind < 6 THEN e + m ELSE 0 END), any_value(zero)) AS n,
-    sum(CASE WHEN kind = 6 THEN m ELSE 0 END)::BIGINT AS n_excluded,
-    count(*) FILTER (kind < 6) AS bins, sum(iv) FILTER (kind < 6) AS iv
+    cast_to_type(sum(CASE WHEN kind <> 'excluded' THEN e + m ELSE 0 END), any_value(zero)) AS n,
+    sum(CASE WHEN kind = 'excluded' THEN m ELSE 0 END)::BIGINT AS n_excluded,
+    count(*) FILTER (kind <> 'excluded') AS bins, sum(iv) FILTER (kind <> 'excluded') AS iv
 FROM _dc_woe_bins(source, outcome, value, segment, weight, groups, cuts, special)
 GROUP BY _dc_segment
 ORDER BY _dc_segment ASC NULLS LAST;

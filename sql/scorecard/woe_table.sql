@@ -21,5 +21,5 @@ SELECT
     cast_to_type(e + m, zero) AS n, cast_to_type(e, zero) AS events, e / (e + m) AS event_rate, woe, iv,
     e = 0 OR m = 0 AS adjusted
 FROM _dc_woe_bins(source, outcome, value, segment, weight, groups, cuts, special)
-WHERE kind < 6
+WHERE kind <> 'excluded'
 ORDER BY _dc_segment ASC NULLS LAST, kind ASC, lower ASC NULLS FIRST, level ASC, code ASC;

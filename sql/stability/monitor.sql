@@ -23,7 +23,7 @@ CREATE MACRO monitor(
     direction := 'higher'
 ) AS TABLE
 -- Each table is read once. The outcome is carried apart, since PSI counts the loans that lack one.
-WITH _dc_base AS MATERIALIZED (FROM _dc_monitored(baseline, outcome, score, 0::TINYINT, weight, true)),
+WITH _dc_base AS MATERIALIZED (FROM _dc_monitored(baseline, outcome, score, 'all'::ENUM('all'), weight, true)),
 _dc_book AS MATERIALIZED (
     FROM _dc_monitored(source, outcome, score, segment, weight,
         _dc_require(len(psi_limits) = 2 AND 0 <= psi_limits[1] AND psi_limits[1] <= psi_limits[2],
@@ -33,7 +33,7 @@ _dc_book AS MATERIALIZED (
             AND _dc_require(_dc_all_finite([min_loans, min_events, min_auc_drop, min_pd_ratio]),
                 'min_loans, min_events, min_auc_drop and min_pd_ratio must be numbers.'))
 ),
-_dc_base_steps AS MATERIALIZED (FROM _dc_steps('_dc_base', y, s, 0::TINYINT, w, direction)),
+_dc_base_steps AS MATERIALIZED (FROM _dc_steps('_dc_base', y, s, 'all'::ENUM('all'), w, direction)),
 _dc_book_steps AS MATERIALIZED (FROM _dc_steps('_dc_book', y, s, part, w, direction)),
 _dc_outcomes AS (
     SELECT

@@ -18,5 +18,5 @@ SELECT
     _dc_label(_dc_segment) AS segment, _dc_bin_label(kind, lower, upper, code, level) AS bin, lower, upper,
     was / was_total AS baseline_share, _dc_ratio(size, total) AS share, contribution, was = 0 OR size = 0 AS adjusted
 FROM _dc_psi_bins(baseline, source, value, segment, weight, groups, cuts, special)
-WHERE kind < 6
+WHERE kind <> 'excluded'
 ORDER BY _dc_segment ASC NULLS LAST, kind ASC, lower ASC NULLS FIRST, level ASC, code ASC;
