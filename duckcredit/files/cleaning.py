@@ -20,8 +20,7 @@ WORK_TABLES = ("_dc_cells", "_dc_rejects", "_dc_reject_scans")
 
 # Nearly every cell is ASCII with no padding at either end, and is spared the work.
 _TRIMMED = r"""CASE
-    WHEN {0} >= '!' AND strlen({0}) = length({0}) AND NOT ends_with({0}, ' ') AND NOT ends_with({0}, chr(0))
-      THEN {0}
+    WHEN {0} >= '!' AND {0}[-1] >= '!' AND strlen({0}) = length({0}) THEN {0}
     ELSE nullif(trim(nfc_normalize(replace(replace({0}, chr(160), ' '), chr(8239), ' ')),
                      ' ' || chr(9) || chr(0)), '')
     END"""

@@ -16,6 +16,7 @@ from duckcredit.files.spelling import Number, is_date, is_label, is_missing, num
 # branches are short cuts for the usual spellings; none of them takes 1.234, which has two readings.
 _SHAPE = r"""CASE
     WHEN {0} IN ('0', '1') THEN '1'
+    WHEN starts_with({0}, '0.') AND NOT contains({0}, '_') AND TRY_CAST({0} AS DOUBLE) > 0 THEN '0.5'
     WHEN strlen({0}) < 20 AND regexp_full_match({0}, '-?(0|[1-9]\d{{0,17}})') THEN '1'
     WHEN regexp_full_match({0}, '-?(0\.\d*[1-9]\d*|\d+\.\d{{4,}}|\d+\.([1-9]\d?|0[1-9]))') THEN '0.5'
     WHEN regexp_full_match({0}, '-?(0,\d*[1-9]\d*|\d+,\d{{4,}}|\d+,([1-9]\d?|0[1-9]))') THEN '0,5'

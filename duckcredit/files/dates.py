@@ -19,6 +19,8 @@ def date_sql(
     """SQL for the column as dates or timestamps, or None if some cell is neither."""
     iso = "CASE WHEN regexp_matches({0}, '^[0-9]{{4}}-') THEN TRY_CAST({0} AS TIMESTAMP) END"
     readings = {"iso": iso} | {key: _parse(formats) for key, formats in _ORDERS.items()}
+    if order == "mdy":  # with full stops the day comes first, unless the user says otherwise
+        readings[order] = _parse([*_ORDERS[order], "%m.%d.%Y"])
     distinct = f"(SELECT DISTINCT {cell} AS day FROM {table}) WHERE day IS NOT NULL"
 
     def holds(condition: str) -> bool:

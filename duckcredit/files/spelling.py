@@ -15,6 +15,7 @@ _DRESSED = re.compile(
     rf"(?P<open>\()?(?:[-+\u2212]?(?P<before>{_MONEY}) ?)?[-+\u2212]?(?P<digits>[0-9.,][0-9.,' ]*?)"
     rf"(?:[eE](?P<exponent>[-+]?[0-9]{{1,3}})| ?(?P<after>{_MONEY}|%))?(?(open)\))"
 )
+_SIGN = re.compile(r"[-+\u2212(]")
 _UNGROUPED = re.compile(r"[0-9]*[.,]?[0-9]*")
 _DIGITS = {
     ".": re.compile(r"(\d+|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+"),  # lakhs too
@@ -44,6 +45,8 @@ def number(text: str) -> Number | None:
     if _INFINITY.fullmatch(text):
         return Number(frozenset(".,"), frozenset())
     if not (match := _DRESSED.fullmatch(text)) or _CODE.fullmatch(digits := match["digits"]):
+        return None
+    if len(_SIGN.findall(text[: match.start("digits")])) > 1:  # is (-5) negative?
         return None
     marks = {mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits)}
     separators = frozenset(digits) & {".", ","}

@@ -69,6 +69,7 @@ SAVED = {
     "thousands spaces": GERMAN.replace("1200", "1\u00a0200").replace("25000", "25 000 €"),
     "empty rows": CLEAN.replace("002", "\n   \n,,,,,\n002") + "\n,,\n",
     "spaces": CLEAN.replace(",", " , "),
+    "tab padding": CLEAN.replace(",", "\t,"),
     "nul padding": CLEAN.replace("West", "West\0\0"),
     "last separator": CLEAN.replace("\n", ",\n"),
     "offset": "\n" + "".join(f",{line}\n" for line in CLEAN.splitlines()),
@@ -187,6 +188,14 @@ def test_an_ambiguous_date_is_settled_by_the_user(load):
     with pytest.raises(InputError, match=r"'01/02/2024'.*--date-order"):
         column(load, "01/02/2024")
     assert column(load, "01/02/2024", date_order="mdy") == [date(2024, 1, 2)]
+    assert column(load, "01.02.2024", date_order="mdy") == [date(2024, 1, 2)]
+    assert column(load, "01.02.2024") == [date(2024, 2, 1)]
+
+
+@pytest.mark.parametrize("cell", ["(-5)", "-$-5", "0.5_1", "0.5e", "0.5.1", "0.5-"])
+def test_a_malformed_number_is_not_given_a_value(load, cell):
+    assert column(load, "0.25", "0.75", cell) == ["0.25", "0.75", cell]
+    assert repr(cell) in load.notes[0]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
