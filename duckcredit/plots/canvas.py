@@ -39,17 +39,18 @@ def segments(rows: list[Row]) -> Iterator[tuple[str, list[Row], str]]:
 
 def series_name(segment: str, what: str = "") -> str:
     """A legend's entry. The only segment there is needs no name."""
-    return text(", ".join(filter(None, ["" if segment == "all" else segment, what])))
+    return ", ".join(filter(None, ["" if segment == "all" else text(segment, 32), what]))
 
 
 def values(rows: Sequence[Row], column: str) -> list[float]:
     return [nan if row[column] is None else float(row[column]) for row in rows]
 
 
-def text(value: object) -> str:
+def text(value: object, width: int = 48) -> str:
     """A user's value for Matplotlib, to which $ opens a formula and a leading _ hides a legend's entry."""
     shown = "".join(letter if letter.isprintable() else " " for letter in label(value))
-    shown = shown if len(shown) <= 48 else shown[:47] + "…"
+    if len(shown) > width:  # long names often differ only at the end
+        shown = shown[: width // 2] + "…" + shown[1 - width // 2 :]
     return (" " if shown.startswith("_") else "") + shown.replace("$", r"\$")
 
 

@@ -4,6 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import StrMethodFormatter
 
 from duckcredit.errors import InputError
+from duckcredit.formats import label
 from duckcredit.plots import canvas
 from duckcredit.plots.canvas import GREY, Rows, read, segments, series_name, text, values
 
@@ -56,5 +57,6 @@ def drift(rows: Rows, ax: Axes | None = None, *, test: str = "psi") -> Axes:
         if places := [at for at, row in enumerate(periods) if row["status"] == status]:
             ax.plot(places, [levels[at] for at in places], marker, color=colour, markersize=5, label=status)
     ticks = range(len(periods) - 1, -1, -(1 + len(periods) // 13))  # the latest always has its name
-    ax.set_xticks(ticks, [text(periods[at]["segment"]) for at in ticks], rotation=45, ha="right")
+    names = [label(periods[at]["segment"]).removesuffix(" 00:00:00") for at in ticks]
+    ax.set_xticks(ticks, [text(name, 16) for name in names], rotation=45, ha="right")
     return canvas.legend(ax)

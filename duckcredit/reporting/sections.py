@@ -127,10 +127,6 @@ def _monitoring(tables: Tables) -> Section:
         "Monitoring",
         "Each period against the baseline. A test is amber or red only if the change is both larger than "
         "chance and large enough to matter.",
-        [
-            chart(title, plots.drift, recent, (3.2, 2.8), test=t)
-            for t, title in tests.items()
-            if t in measured
-        ],
+        [chart(title, plots.drift, recent, (3.2, 3), test=t) for t, title in tests.items() if t in measured],
         [Exhibit(TITLES["monitor"], monitor_grid(table))],
     )

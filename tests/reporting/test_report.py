@@ -111,6 +111,14 @@ def test_names_and_values_stay_text(con, report, book):
     assert all(con.execute(query).fetchall() for query in page.queries)
 
 
+@pytest.mark.filterwarnings("error")  # Matplotlib warns where it crops a chart's labels
+def test_long_names_leave_room_for_the_numbers(report, book):
+    loans = book.assign(grade="UNSECURED CONSUMER INSTALMENT LOANS, WAREHOUSE PROGRAMME " + book.grade)
+    drawn = re.findall(r"<text.*?>(.*?)</text>", report(loans, segment="grade", baseline="loans").html)
+    for grade, part in book.groupby("grade"):
+        assert any(text.endswith(f"PROGRAMME {grade}, AUC {delong(part)[0]:.3f}") for text in drawn)
+
+
 def test_size_is_bounded_by_neither_rows_nor_segments(con, tmp_path):
     con.execute(
         "CREATE TABLE t AS SELECT i % 2000 AS s, i / 6e4 AS pd, i % 7 = 1 AS bad FROM range(60000) r(i)"
