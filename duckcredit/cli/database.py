@@ -38,6 +38,7 @@ def views(
 ) -> None:
     """Create views of the standard tables, for BI tools."""
     from duckcredit.cli import inputs
+    from duckcredit.cli.outcomes import with_later_gaps
     from duckcredit.cli.output import inert
     from duckcredit.reporting.dashboard import create_views
 
@@ -45,7 +46,8 @@ def views(
         raise BadParameter("--period is for monitoring, which needs --baseline.")
     given = vars(scoring) | {"baseline": baseline, "period": period}
     with inputs.connection(database, read_only=False) as con:
-        names = create_views(con, inputs.evaluation(con, source, None, given), prefix)
+        evaluation = inputs.evaluation(con, source, None, given)
+        names = create_views(con, with_later_gaps(evaluation) if scoring.event else evaluation, prefix)
     print(inert("\n".join(names)))
 
 

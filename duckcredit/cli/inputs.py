@@ -50,6 +50,12 @@ def load(
     tell(*(f"Note: {note}" for note in notes))
 
 
+def table_names(con: duckdb.DuckDBPyConnection) -> set[str]:
+    """Of tables and views, in lower case."""
+    rows = con.execute("SELECT lower(table_name) FROM information_schema.tables").fetchall()
+    return {name for (name,) in rows}
+
+
 def spelled(given: str, columns: Collection[str]) -> str:
     """The column that `given` names if spaces and underscores are alike (Loan Status), else `given`."""
 
@@ -77,8 +83,7 @@ def source(
     if read is None:
         return loans
     # A temporary table would hide the database's own of that name, even from the views that read it.
-    taken = con.execute("SELECT lower(table_name) FROM information_schema.tables").fetchall()
-    name = unused_name(name, {table for (table,) in taken})
+    name = unused_name(name, table_names(con))
     load(con, loans, name, read, needed)
     return name
 

@@ -16,7 +16,7 @@ from duckcredit.model.source import Source
 from duckcredit.reporting.evaluation import Evaluation
 
 # Fewer than a numeric column's: 'None' can be a loan's status.
-_NO_OUTCOME = {"", "na", "n/a", "#n/a", "null", "nan", "\\n"}
+_NO_OUTCOME = ("", "na", "n/a", "#n/a", "null", "nan", "\\n")
 
 
 def with_event(con: duckdb.DuckDBPyConnection, evaluation: Evaluation, event: str | None) -> Evaluation:
@@ -28,6 +28,16 @@ def with_event(con: duckdb.DuckDBPyConnection, evaluation: Evaluation, event: st
                 _require_number(con, source, role, evaluation.roles[role])
     outcome = event_expression(con, sources, evaluation.roles["outcome"], event)
     return replace(evaluation, roles={**evaluation.roles, "outcome": outcome})
+
+
+def with_later_gaps(evaluation: Evaluation) -> Evaluation:
+    """For a view, which will meet rows that are not there yet: an NA among them is no non-event."""
+    outcome = evaluation.roles["outcome"]  # a comparison, made by `event_expression`
+    if not outcome.expression.is_string:
+        return evaluation
+    spelled = exp.Lower(this=exp.Trim(this=exp.cast(outcome.this, "VARCHAR")))
+    known = exp.case().when(spelled.isin(*_NO_OUTCOME).not_(), outcome)
+    return replace(evaluation, roles={**evaluation.roles, "outcome": known})
 
 
 def event_expression(

@@ -39,6 +39,11 @@ def sql(
                 raise InputError(
                     f"--file takes a table's name and a path, as in loans=export.xlsx, not {pair!r}."
                 )
+            if name.lower() in inputs.table_names(con):
+                tell(
+                    f"Note: {path} hides the database's own {name}, even from the views that read it. "
+                    "To reach both, give the file another name."
+                )
             inputs.load(con, path, name, reading)
         register(con)
         try:

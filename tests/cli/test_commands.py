@@ -128,6 +128,26 @@ def test_views_and_export(cli, book):
     assert "It has: scored" in cli("export a.duckdb other").err
 
 
+@pytest.mark.parametrize("kind", ["VARCHAR", "ENUM('lost', 'paid', 'NA', ' n/a', '')"])
+def test_views_leave_out_later_loans_with_no_outcome(cli, kind):
+    with duckdb.connect("a.duckdb") as con:
+        con.execute(f"CREATE TABLE t (status {kind}, pd DOUBLE)")
+        con.execute("INSERT INTO t VALUES ('lost', 0.6), ('paid', 0.2)")
+    assert cli("views a.duckdb t --outcome status --event lost --score pd").status == 0
+    with duckdb.connect("a.duckdb") as con:
+        con.execute("INSERT INTO t VALUES ('NA', 0.9), (' n/a', 0.9), ('', 0.9), ('paid', 0.1)")
+        assert con.execute("SELECT n, n_excluded, auc FROM t_roc_summary").fetchall() == [(3, 3, 1)]
+
+
+def test_sql_tells_when_a_file_hides_a_table(cli, book):
+    with duckdb.connect("a.duckdb") as con:
+        con.execute("CREATE TABLE Loans AS SELECT 1")
+    assert (
+        "hides the database's own loans" in cli("sql --database a.duckdb --file loans=book.csv SELECT(1)").err
+    )
+    assert cli("sql --database a.duckdb --file other=book.csv SELECT(1)").err == ""
+
+
 def test_the_demo_finds_the_drift_and_keeps_what_is_in_its_database(cli):
     run = cli("demo")
     assert run.status == 0, run.err
