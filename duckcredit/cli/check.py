@@ -23,13 +23,13 @@ def check(
     from duckcredit.cli import inputs
     from duckcredit.cli.check_output import show
     from duckcredit.cli.report_file import save_report
-    from duckcredit.reporting.evaluation import MONEY, STANDARD
+    from duckcredit.reporting.evaluation import STANDARD
     from duckcredit.reporting.results import evaluated, require_loans
 
     read = inputs.if_file(file, database, reading)
     with inputs.connection(database) as con:
         evaluation = inputs.evaluation(con, file, read, vars(scoring))
-        macros = [*STANDARD, "strategy_table"] if evaluation.roles.keys() & MONEY else STANDARD
+        macros = [*STANDARD, "strategy_table"] if evaluation.has_money else STANDARD
         register_macros(con, macros)
         with evaluated(con, evaluation) as results:
             tables = results.tables(macros)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from duckcredit.cli.options import Format
 from duckcredit.cli.output import heading, inert, print_csv, print_exhibit, print_json, tell
 from duckcredit.formats import cell, label
-from duckcredit.reporting.evaluation import MONEY
 from duckcredit.reporting.findings import LEAKAGE_AUC, auc_band
 from duckcredit.reporting.presentation import COLUMNS, TITLES, fit_table, matrix
 from duckcredit.reporting.results import Results
@@ -88,10 +87,5 @@ def _notes(tables: Mapping[str, Table], results: Results) -> list[str]:
         notes.append(
             "The score is not a probability of the event, so calibration is left out."
             + ("" if "confusion_matrix" in tables else " Give --cutoff for a confusion matrix.")
-        )
-    if any(role in evaluation.roles for role in MONEY) and "strategy_table" not in tables:
-        notes.append(
-            "Over 60% of the loans are events, so the event seems to be the good outcome and the strategy is "
-            "left out. Name the bad one with --event, or confirm with --event-is-bad."
         )
     return notes

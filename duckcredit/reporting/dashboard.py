@@ -35,7 +35,8 @@ def create_dashboard_views(
 
     A view is named `prefix`, by default the source's name and an underscore, and then the macro's name. The
     macros are installed. Calling this again replaces the views of that prefix, and never one of the user's.
-    The options are those of `report`.
+    The options are as in `report`: `segment`, `weight`, `direction`, `cutoff`, `challenger`,
+    `challenger_direction`, `grade`, `exposure`, `lgd`, `margin`, `event_is_bad`, `baseline` and `period`.
     """
     return create_views(con, evaluation_of(con, source, outcome=outcome, score=score, **options), prefix)
 

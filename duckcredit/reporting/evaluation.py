@@ -88,6 +88,10 @@ class Evaluation:
         return labels | ({"baseline": self.baseline} if self.baseline else {})
 
     @property
+    def has_money(self) -> bool:
+        return any(role in self.roles for role in MONEY)
+
+    @property
     def source_sql(self) -> str:
         """What stands after FROM."""
         return str(Source.of(self.source).sql)

@@ -42,10 +42,19 @@ def report(
 ) -> Path:
     """Write an HTML report on how `score` predicts `outcome`, and return its path.
 
-    The options are the macros' own: `segment`, `weight`, `direction`, `cutoff`, `challenger`,
-    `challenger_direction`, `grade`, `exposure`, `lgd`, `margin` and `event_is_bad`. With a `baseline`, each
-    `period` is monitored against it. `training` says that the source is the sample that the model was fitted
-    on; a segment named 'training' says so too.
+    Wherever a column is named, a SQL expression will do. The options are:
+
+    - `segment`: a column, or a list of them, to show the results by.
+    - `weight`: a column that tells how many loans each row stands for.
+    - `direction`: 'higher' by default; 'lower' if a low score means the event.
+    - `cutoff`: of the confusion matrix. By default the model's published one, else 0.5 for a probability.
+    - `challenger`, `challenger_direction`: a second score, whose AUC is compared.
+    - `grade`: a rating grade, to test the PD of each.
+    - `exposure`, `lgd`, `margin`: columns or numbers, which add loss and profit to the lending strategy.
+    - `event_is_bad`: True to show that strategy though over 60% of the loans are events.
+    - `baseline`, `period`: a table to monitor against, and a column to monitor by, if not `segment`.
+    - `training`: True if the model was fitted on the source. A segment named 'training' says so too.
+    - `title`: the page's heading.
     """
     evaluation = evaluation_of(con, source, outcome=outcome, score=score, **options)
     target = report_path(path)
@@ -62,7 +71,7 @@ def write_report(
     register_macros(con, [*_MACROS, "roc_table", "monitor", "normal_cdf"])
     tables = _tables(results)
     model = model_behind(con, evaluation, "probability", "log_odds", "points")
-    sections = score_sections(tables, results, training) + (model_sections(con, model) if model else [])
+    sections = score_sections(tables, evaluation, training) + (model_sections(con, model) if model else [])
     release = next((found.version for found in distributions(name="duckcredit")), "(not installed)")
     environment = Environment(loader=PackageLoader("duckcredit.reporting"), autoescape=True)
     environment.undefined, environment.trim_blocks, environment.lstrip_blocks = StrictUndefined, True, True

@@ -22,6 +22,12 @@ _RANKING = {"roc_summary", "concordance", "best_cutoff", "roc_table"}
 _MANY_SCORES = 200_000  # from here on, sorting is most of a ranking macro's time
 _NUMBER = re.compile(r"BOOLEAN$|U?[A-Z]*INT(EGER)?$|FLOAT$|DOUBLE$|DECIMAL")
 
+_NO_STRATEGY = (
+    "Over 60% of the loans are events, so the event seems to be the good outcome and the strategy is left "
+    "out. Name the bad one with --event, or confirm with --event-is-bad (in Python, turn the outcome, or "
+    "pass event_is_bad=True)."
+)
+
 
 class Results:
     """Each table carries the SQL that gives it from the user's own source."""
@@ -50,16 +56,18 @@ class Results:
         """Those of `macros` that make sense for this score."""
         found = {}
         for macro in macros:
-            if self.evaluation.applies(macro, self.profile):
-                try:
-                    found[macro] = self._table(macro, **options)
-                except InputError as error:
-                    # An event scored 0, say, has no log loss, but the score can still be judged otherwise.
-                    is_refusal = isinstance(error.__cause__, duckdb.InvalidInputException)
-                    if not (is_refusal and found and macro in CALIBRATION):
-                        raise
-                    if (note := f"{macro} is left out: {error}") not in self.notes:
-                        self.notes.append(note)
+            if not self.evaluation.applies(macro, self.profile):
+                if macro == "strategy_table" and self.evaluation.has_money:
+                    self._note(_NO_STRATEGY)
+                continue
+            try:
+                found[macro] = self._table(macro, **options)
+            except InputError as error:
+                # An event scored 0, say, has no log loss, but the score can still be judged otherwise.
+                is_refusal = isinstance(error.__cause__, duckdb.InvalidInputException)
+                if not (is_refusal and found and macro in CALIBRATION):
+                    raise
+                self._note(f"{macro} is left out: {error}")
         return found
 
     def largest_tie(self, by_segment: bool) -> Table:
@@ -71,6 +79,10 @@ class Results:
         with input_errors():
             query = queries.sample_gap(self._ranked(by_segment=True))
             return fetch(self.con, query, queries.sample_gap(self.evaluation))
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
 
     def _table(self, macro: str, **options: object) -> Table:
         shown = self.evaluation.query(macro, **options)

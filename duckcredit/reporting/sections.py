@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from duckcredit import plots
 from duckcredit.formats import cell
-from duckcredit.reporting.evaluation import MONEY
+from duckcredit.reporting.evaluation import Evaluation
 from duckcredit.reporting.layout import Chart, Exhibit, Section, chart
 from duckcredit.reporting.presentation import COLUMNS, TITLES, fit_table, matrix, monitor_grid
-from duckcredit.reporting.results import Results
 from duckcredit.tables import Table
 
 Tables = Mapping[str, Table]
 
 
-def score_sections(tables: Tables, results: Results, training: bool) -> list[Section]:
+def score_sections(tables: Tables, evaluation: Evaluation, training: bool) -> list[Section]:
     if not tables["roc_summary"].has_loans():
         return [_monitoring(tables)]
     return [
@@ -23,7 +22,7 @@ def score_sections(tables: Tables, results: Results, training: bool) -> list[Sec
         _calibration(tables, training),
         _segments(tables, training),
         _cutoffs(tables),
-        _strategy(tables, results),
+        _strategy(tables, evaluation),
     ]
 
 
@@ -98,11 +97,10 @@ def _cutoffs(tables: Tables) -> Section:
     return section
 
 
-def _strategy(tables: Tables, results: Results) -> Section:
+def _strategy(tables: Tables, evaluation: Evaluation) -> Section:
     if not (table := tables.get("strategy_table")):
         return Section("Lending strategy")
-    roles = results.evaluation.roles
-    money = ["loss"] * any(role in roles for role in MONEY) + ["profit"] * ("margin" in roles)
+    money = ["loss"] * evaluation.has_money + ["profit"] * ("margin" in evaluation.roles)
     charts: list[Chart] = [chart("Bad rate by approval rate", plots.strategy, table)]
     charts += [chart(f"{m.title()} by approval rate", plots.strategy, table, measure=m) for m in money[-1:]]
     return Section(

@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import norm
 
 import duckcredit
+from duckcredit.reporting.arguments import Options
 from duckcredit.reporting.findings import auc_band
 
 
@@ -81,6 +82,17 @@ def test_points_with_ties_and_a_good_event(report, book):
     assert "jagged" in text
     assert "Hosmer" not in text
     assert "strategy" not in text
+
+
+def test_a_strategy_that_was_asked_for_is_not_dropped_in_silence(report, book):
+    text = report(book.assign(bad=1 - book.bad, pd=1 - book.pd), exposure=100).text
+    assert "Lending strategy" not in text
+    assert "event_is_bad=True" in text
+
+
+@pytest.mark.parametrize("function", [duckcredit.report, duckcredit.create_dashboard_views])
+def test_help_names_every_option(function):
+    assert [name for name in Options.__annotations__ if f"`{name}`" not in function.__doc__] == []
 
 
 def test_a_flag_as_the_score(report, book):
