@@ -68,19 +68,21 @@ def fit(
     """Fit a logistic model or a scorecard, and publish its view."""
     from duckcredit.cli import inputs, publishing
     from duckcredit.cli.fit_arguments import Names, scale
+    from duckcredit.cli.fit_output import save_model_report, show
     from duckcredit.fitting.api import fit
     from duckcredit.model.training import Publication
 
     read = inputs.if_file(file, database, reading)
     publication = Publication(cutoff, prefix, scale(points), reasons, event_is_bad, name)
-    with publishing.workspace(file, read, database, table, name, report) as loans:
+    with publishing.workspace(file, read, database, table, name) as loans:
         names = Names(loans.con, loans.source)
+        weight = weight and names.one(weight)
         model = fit(
             loans.con,
             loans.source,
             names.outcome(outcome, event),
             names.several(predictors),
-            weight=weight and names.one(weight),
+            weight=weight,
             where=where,
             exclude=names.several(exclude),
             categorical=names.several(categorical),
@@ -95,6 +97,6 @@ def fit(
             special=names.special(special),
         )
         loans.publish(model, publication, replace)
-        loans.show(model, publication)
+        show(loans, model, publication)
         if report is not None:
-            loans.report(model, publication, report, weight and names.one(weight), where)
+            save_model_report(loans.con, model, publication, report, weight, where)

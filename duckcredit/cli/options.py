@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from duckcredit.files.options import ReadOptions
+from duckcredit.reporting.target import report_path
 
 
 class Format(StrEnum):
@@ -28,6 +29,15 @@ def _column(text: str) -> object:
     return Option(help=text, metavar="COLUMN", show_default=False)
 
 
+def _named(text: str, metavar: str) -> object:
+    return Option(help=text, metavar=metavar)
+
+
+def _checked_report(path: Path | None) -> Path | None:
+    """Before any work is done."""
+    return path and report_path(path)
+
+
 Loans = Annotated[
     str,
     Argument(
@@ -38,7 +48,9 @@ Loans = Annotated[
 Database = Annotated[Path | None, Option(help="A DuckDB file to read from.", metavar="FILE")]
 DatabaseFile = Annotated[Path, Argument(metavar="DATABASE", help="A DuckDB file.")]
 OutputFormat = Annotated[Format, Option("--format", help="How to print the results.")]
-Report = Annotated[Path | None, Option(help="Also write an HTML report here.", metavar="FILE")]
+Report = Annotated[
+    Path | None, Option(help="Also write an HTML report here.", metavar="FILE", callback=_checked_report)
+]
 
 Outcome = Annotated[str, _column("What happened: 0/1 or true/false, else give --event. A column or SQL.")]
 Event = Annotated[str | None, Option(help="The outcome's value that is the event.", metavar="VALUE")]
@@ -47,10 +59,6 @@ EventIsBad = Annotated[
     bool,
     Option("--event-is-bad", help="Confirm that the event is the bad outcome, though over 60% are events."),
 ]
-
-
-def _named(text: str, metavar: str) -> object:
-    return Option(help=text, metavar=metavar)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from sqlglot import exp
 from duckcredit.catalog.calls import input_errors
 from duckcredit.cli.output import tell
 from duckcredit.errors import InputError
-from duckcredit.files.columns import plain_form
+from duckcredit.files.spelling import plain_form
 from duckcredit.formats import cell, is_number
 from duckcredit.model.source import Source
 from duckcredit.reporting.evaluation import Evaluation

@@ -3,18 +3,15 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
-from sqlglot import exp
 
 from duckcredit.catalog.install import install, register_macros
 from duckcredit.catalog.macros import all_macros
 from duckcredit.catalog.transaction import atomic
 from duckcredit.cli import inputs
-from duckcredit.cli.output import in_options, inert, print_exhibit
-from duckcredit.cli.report_file import save_report
 from duckcredit.errors import DatabaseError, InputError
 from duckcredit.expressions import quote
 from duckcredit.files.options import ReadOptions
@@ -22,10 +19,6 @@ from duckcredit.model.description import Model
 from duckcredit.model.objects import Objects
 from duckcredit.model.source import column_types
 from duckcredit.model.training import Publication
-from duckcredit.reporting.arguments import evaluation_of
-from duckcredit.reporting.results import evaluated
-from duckcredit.reporting.target import report_path
-from duckcredit.tables import from_frame
 
 _SET_ASIDE = "_dc_replaced"
 
@@ -45,43 +38,6 @@ class Workspace:
             self.version = model.publish(
                 self.con, str(to.name), None, to.cutoff, to.prefix, to.points, to.reasons, to.event_is_bad
             )
-
-    def show(self, model: Model, to: Publication) -> None:
-        print(inert(in_options(str(model))))
-        if len(model.steps):
-            print_exhibit("Selection steps", from_frame(model.steps))
-        if model.is_scorecard:
-            card = from_frame(model.scorecard(to.points, to.event_is_bad) if to.points else model.woe)
-            print_exhibit(
-                "Scorecard", card.select("predictor bin n event_rate woe iv" + " points" * bool(to.points))
-            )
-        if self.database is None:
-            print("\nNothing was stored. Add --database to publish the model.")
-        else:
-            print(
-                inert(
-                    f"\nPublished the view {to.name} over {self.source} in {self.database}, "
-                    f"as version {self.version}."
-                )
-            )
-
-    def report(
-        self, model: Model, to: Publication, path: Path, weight: str | None, where: str | None
-    ) -> None:
-        evaluation = evaluation_of(
-            self.con,
-            _plain(str(to.name)),
-            outcome=model.outcome,
-            score=f"{to.prefix}probability",
-            weight=weight,
-            segment=where,
-            event_is_bad=to.event_is_bad,
-        )
-        if (condition := evaluation.roles.get("segment")) is not None:
-            samples = exp.case().when(condition, "'training'").else_("'validation'")
-            evaluation = replace(evaluation, roles={**evaluation.roles, "segment": samples})
-        with evaluated(self.con, evaluation) as results:
-            save_report(results, path, training=where is None)
 
     @contextmanager
     def _stored(self, replace_table: bool) -> Iterator[None]:
@@ -120,16 +76,9 @@ class Workspace:
 
 @contextmanager
 def workspace(
-    file: str,
-    read: ReadOptions | None,
-    database: Path | None,
-    table: str | None,
-    name: str,
-    report: Path | None,
+    file: str, read: ReadOptions | None, database: Path | None, table: str | None, name: str
 ) -> Iterator[Workspace]:
     """The loans, ready to fit: a temporary copy of a file's, or with no `read` the database's own table."""
-    if report is not None:
-        report_path(report)
     is_new = database is not None and not database.expanduser().exists()
     if read is None and is_new:
         raise InputError(
@@ -149,14 +98,14 @@ def workspace(
             loans = Workspace(con, database, file, None)
             if read is not None and table is not None:
                 inputs.load(con, file, table, read)
-                loans = Workspace(con, database, _plain(table), table)
+                loans = Workspace(con, database, as_source(table), table)
             yield loans
     finally:
         if is_new and database is not None and (loans is None or loans.version is None):
             database.expanduser().unlink(missing_ok=True)
 
 
-def _plain(name: str) -> str:
+def as_source(name: str) -> str:
     """A name as a source, where a dot would otherwise mean a schema."""
     return name if name.isidentifier() else quote(name)
 

@@ -4,14 +4,13 @@ from pathlib import Path
 
 from duckcredit.cli.output import tell
 from duckcredit.reporting.results import Results
-from duckcredit.reporting.target import report_path
 
 
-def save_report(results: Results, path: Path, training: bool, file: Path | None = None) -> None:
+def save_report(results: Results, target: Path, training: bool, file: Path | None = None) -> None:
     """`file` is the export that was evaluated, unless a table of a database was."""
     from duckcredit.reporting.report import write_report  # which loads Matplotlib
 
-    target, title, preamble = report_path(path), None, ""
+    title, preamble = None, ""
     if file is not None:
         title = f"Score report: {file.name}"
         preamble = f'Run it as: duckcredit sql "..." --file {results.evaluation.source}={file.name}'

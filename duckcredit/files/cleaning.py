@@ -8,10 +8,11 @@ import duckdb
 
 from duckcredit.errors import InputError
 from duckcredit.expressions import literal, quote
-from duckcredit.files.columns import Converter, survey
+from duckcredit.files.cells import Cells
+from duckcredit.files.conversion import Converter
 from duckcredit.files.header import column_names, unused_name
 from duckcredit.files.options import ReadOptions, option
-from duckcredit.files.readers import Cells
+from duckcredit.files.survey import survey
 
 Chooser = Callable[[Sequence[str]], Sequence[str]]
 """Given a file's column names, those to load."""

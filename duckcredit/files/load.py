@@ -16,14 +16,15 @@ from duckcredit.catalog.calls import input_errors
 from duckcredit.catalog.transaction import atomic
 from duckcredit.errors import DatabaseError, InputError
 from duckcredit.expressions import literal, quote
-from duckcredit.files import readers
 from duckcredit.files.cleaning import WORK_TABLES, Chooser, typed_query
 from duckcredit.files.options import ReadOptions, option
+from duckcredit.files.text import read_delimited, read_json
+from duckcredit.files.workbooks import read_excel
 from duckcredit.model.source import registered
 
 _READERS = {
-    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], readers.read_excel),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], readers.read_json),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], read_excel),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_json),
 }
 
 
@@ -78,7 +79,7 @@ def create_table(
                 query = f"FROM {stack.enter_context(registered(con, _read_sas(file, options)))}"
             else:
                 scratch = Path(stack.enter_context(TemporaryDirectory(prefix="duckcredit-"))) / "rows"
-                cells = _READERS.get(suffix, readers.read_delimited)(file, options, scratch)
+                cells = _READERS.get(suffix, read_delimited)(file, options, scratch)
                 query, notes = typed_query(con, cells, options, choose)
         con.execute(f"CREATE {'TEMP ' if temporary else ''}{kind} {quote(table)} AS {query}")
     con.execute(";".join(f"DROP TABLE IF EXISTS temp.main.{name}" for name in WORK_TABLES))

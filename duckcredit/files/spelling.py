@@ -1,6 +1,7 @@
 """How exports spell numbers, dates and missing values."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 # In lower case: those of R, SAS (with its special missing values), pandas, databases and spreadsheets.
@@ -73,3 +74,8 @@ def is_missing(text: str) -> bool:
 def is_label(text: str) -> bool:
     """Whether `text` is a word, as a column's name is, rather than a number, a code, a date or a gap."""
     return not (is_missing(text) or text.isdigit() or number(text) or is_date(text))
+
+
+def plain_form(text: str) -> str:
+    """A value without the differences that typing brings: case, width, outer spaces and a full stop."""
+    return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".")

@@ -41,9 +41,7 @@ def create_dashboard_views(
     return create_views(con, evaluation_of(con, source, outcome=outcome, score=score, **options), prefix)
 
 
-def create_views(
-    con: duckdb.DuckDBPyConnection, evaluation: Evaluation, prefix: str | None = None
-) -> list[str]:
+def create_views(con: duckdb.DuckDBPyConnection, evaluation: Evaluation, prefix: str | None) -> list[str]:
     objects, evaluation = Objects(con), with_published_cutoff(con, evaluation)
     baseline = evaluation.baseline and _lasting(objects, evaluation.baseline)
     evaluation = replace(evaluation, source=_lasting(objects, evaluation.source), baseline=baseline)

@@ -1,7 +1,6 @@
-"""Deciding what each column of text holds, from all of its cells, and the SQL that converts it."""
+"""Deciding what a column of text holds, and the SQL that converts it."""
 
-import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import duckdb
@@ -10,58 +9,8 @@ from duckcredit.errors import InputError
 from duckcredit.expressions import literal
 from duckcredit.files.dates import date_sql
 from duckcredit.files.options import ReadOptions, option
-from duckcredit.files.spelling import Number, is_date, is_label, is_missing, number
-
-# Cells spelled alike share a shape, so that a column of millions comes back as a handful. The first
-# branches are short cuts for the usual spellings; none of them takes 1.234, which has two readings.
-_SHAPE = r"""CASE
-    WHEN {0} IN ('0', '1') THEN '1'
-    WHEN starts_with({0}, '0.') AND NOT contains({0}, '_') AND TRY_CAST({0} AS DOUBLE) > 0 THEN '0.5'
-    WHEN strlen({0}) < 20 AND regexp_full_match({0}, '-?(0|[1-9]\d{{0,17}})') THEN '1'
-    WHEN regexp_full_match({0}, '-?(0\.\d*[1-9]\d*|\d+\.\d{{4,}}|\d+\.([1-9]\d?|0[1-9]))') THEN '0.5'
-    WHEN regexp_full_match({0}, '-?(0,\d*[1-9]\d*|\d+,\d{{4,}}|\d+,([1-9]\d?|0[1-9]))') THEN '0,5'
-    WHEN regexp_full_match({0}, '\d{{4}}-\d\d-\d\d') THEN '2000-01-01'
-    ELSE regexp_replace(left({0}, 60), '[2-9]', '1', 'g') END"""
-_BOOLEANS = {"true", "false"}
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    cell: str  # its name in the table of text
-    shapes: dict[str, int] | None  # how many cells have each shape; None if it is plainly text
-
-    @property
-    def values(self) -> list[str]:
-        return [shape for shape in self.shapes or () if not is_missing(shape)]
-
-    @property
-    def numbers(self) -> set[Number]:
-        """The ways in which its cells spell numbers; none unless all of them do."""
-        found = {number(shape) for shape in self.values}
-        return set() if None in found else {spelled for spelled in found if spelled}
-
-    @property
-    def marks(self) -> set[str]:
-        """The decimal marks under which every cell is a number."""
-        numbers = self.numbers
-        return {mark for mark in ".," if numbers and all(mark in spelled.marks for spelled in numbers)}
-
-
-def survey(con: duckdb.DuckDBPyConnection, table: str, names: dict[str, str]) -> list[Column]:
-    """The shapes in each column of `table`. `names` maps its columns to the user's names."""
-    head = con.execute(f"SELECT {', '.join(names)} FROM {table} LIMIT 100").fetchall()
-    open_cells = [cell for at, cell in enumerate(names) if not _is_mostly_words(row[at] for row in head)]
-    counts = ", ".join(f"histogram({_SHAPE.format(cell)})" for cell in open_cells)
-    found = con.execute(f"SELECT {counts} FROM {table}").fetchall()[0] if open_cells else ()
-    shapes = {cell: histogram or {} for cell, histogram in zip(open_cells, found, strict=True)}
-    return [Column(name, cell, shapes.get(cell)) for cell, name in names.items()]
-
-
-def _is_mostly_words(cells: Iterable[str | None]) -> bool:
-    values = [cell for cell in cells if cell and not is_missing(cell)]
-    words = {value for value in set(values) if is_label(value) and value.lower() not in _BOOLEANS}
-    return 2 * sum(value in words for value in values) > len(values)
+from duckcredit.files.spelling import is_date, is_missing, number, plain_form
+from duckcredit.files.survey import BOOLEANS, SHAPE, Column
 
 
 @dataclass(frozen=True)
@@ -83,7 +32,7 @@ class Converter:
         values, converted = column.values, None
         if column.numbers:
             converted = self._number_sql(column, cell)
-        elif values and all(value.lower() in _BOOLEANS for value in values):
+        elif values and all(value.lower() in BOOLEANS for value in values):
             converted = f"CAST({cell} AS BOOLEAN)"
         elif values and all(map(is_date, values)):
             converted = date_sql(self.con, self.table, column.name, cell, self.options.date_order)
@@ -136,7 +85,7 @@ class Converter:
         counts = {shape: (column.shapes or {})[shape] for shape in column.values}
         strays = [shape for shape in counts if not (number(shape) or shape.isdigit())]
         if strays and 2 * sum(counts[shape] for shape in strays) <= sum(counts.values()):
-            among = f"{_SHAPE.format(column.cell)} IN ({', '.join(map(literal, strays[:3]))})"
+            among = f"{SHAPE.format(column.cell)} IN ({', '.join(map(literal, strays[:3]))})"
             shown = ", ".join(map(repr, self._examples(column, among)))
             self.notes.append(f"Column {column.name!r} stays text, as it holds {shown} among its numbers.")
 
@@ -155,8 +104,3 @@ class Converter:
     def _examples(self, column: Column, condition: str) -> list[str]:
         query = f"SELECT DISTINCT {column.cell} FROM {self.table} WHERE {condition} ORDER BY 1 ASC LIMIT 3"
         return [value for (value,) in self.con.execute(query).fetchall()]
-
-
-def plain_form(text: str) -> str:
-    """A value without the differences that typing brings: case, width, outer spaces and a full stop."""
-    return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".")
