@@ -67,7 +67,7 @@ class Estimator:
         if not chosen and not self._firth:
             return self.null
         try:
-            beta, point = self._penalised(active, near) if self._firth else self._plain(chosen, active, near)
+            beta, point = self._penalised(active) if self._firth else self._plain(chosen, active, near)
         except Diverged as failure:
             if not self._firth:
                 separation.check_numbers(self._stream, self.design, chosen)
@@ -96,10 +96,11 @@ class Estimator:
         suspect = partial(separation.check_numbers, self._stream, self.design, chosen)
         return solver.newton(partial(self._likelihood, information=True), beta, suspect)
 
-    def _penalised(self, active: Indices, near: Fit | None) -> tuple[Floats, Point]:
-        # On few rows the penalised likelihood can have several peaks, so the start is always the same.
-        start = self._start(active, near).beta if self._is_large else self.null.beta
-        beta = self._solver(active, 1e-9).penalised(partial(self._likelihood.penalised, active), start)
+    def _penalised(self, active: Indices) -> tuple[Floats, Point]:
+        # With few events or an extreme value, the penalised likelihood can have several peaks. So the start
+        # is always the same: one from a sample would let the order of the rows choose among them.
+        objective = partial(self._likelihood.penalised, active)
+        beta = self._solver(active, 1e-9).penalised(objective, self.null.beta)
         return beta, self._likelihood(beta, True)
 
     def _solver(self, active: Indices, tolerance: float) -> Solver:

@@ -19,6 +19,8 @@ class Point:
     gradient: Floats
     information: Floats
     """Empty unless it was asked for."""
+    rounding: float = 0.0
+    """How far off a penalty may be, and its gradient in standard errors. Near redundancy raises it."""
 
     def __add__(self, other: "Point") -> "Point":
         return Point(
@@ -65,6 +67,6 @@ class Likelihood:
             leverage = rows.weighted(variance) * self.layout.quadratic(rows, covariance)
             return self.layout.transposed_times(rows, leverage * (0.5 - rows.event + residual))
 
-        return Point(
-            point.value + log_determinant(information) / 2, point.gradient + self.total(of), point.information
-        )
+        value = point.value + log_determinant(information) / 2
+        rounding = 1e-15 * float(np.diag(information) @ np.diag(inverted))
+        return Point(value, point.gradient + self.total(of), point.information, rounding)

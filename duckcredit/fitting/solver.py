@@ -18,7 +18,6 @@ Objective = Callable[[Floats], Point]
 
 _MAX_ITERATIONS = 100
 _SUSPICIOUS = 12  # iterations
-_ROUNDING = 1e-6  # a step under this that the search cannot improve on
 
 
 class Diverged(Exception):
@@ -68,14 +67,12 @@ class Solver:
         Steps by the information alone are quick with many events. With few, that curvature matters, and it
         takes a longer climb to learn it.
         """
-        point, size = objective(beta), np.inf
+        point = objective(beta)
         for steps in [1] * 8 + [25] * 20:
             for reached in islice(self._climb(objective, beta, point, point.information), steps + 1):
                 beta, point, step = reached
-                if (size := self._size(step)) < self.tolerance:
+                if self._size(step) < self.tolerance or abs(step @ point.gradient) < point.rounding**2:
                     return beta + step
-            if steps > 1 and size < _ROUNDING:
-                return beta
         raise Diverged(beta)
 
     def _climb(
@@ -114,8 +111,9 @@ class Solver:
         # A rare level could be thrown so far that its information vanishes, while the rest still gains.
         allowed = np.maximum(5, 2 * np.abs(beta) * self.reach)
         step = step / max(1, (np.abs(step) * self.reach / allowed).max())
+        least = point.value - 1e-12 * abs(point.value) - point.rounding
         for _ in range(30):
-            if (reached := objective(beta + step)).value >= point.value - 1e-12 * abs(point.value):
+            if (reached := objective(beta + step)).value >= least:
                 return beta + step, reached
             step = step / 2
         return None

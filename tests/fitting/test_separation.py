@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.optimize import linprog, minimize
+from scipy.optimize import linprog, minimize, root
+from scipy.special import expit
 
 from duckcredit import FitError, fit
+from duckcredit.fitting import estimator
 from tests.fitting.books import assert_same_fit, book, store
 
 QUASI = pd.DataFrame({"x": [0, 0, 0, 0, 0, 1, 1, 1], "y": [0, 1, 0, 1, 0, 1, 1, 1]})
@@ -98,3 +100,52 @@ def test_firth_maximises_the_penalised_likelihood(con):
     model = fit(con, frame, "bad", ["dti", "noise"], weight="w", firth=True)
     assert list(model.coefficients["estimate"]) == pytest.approx(full.x, abs=1e-5)
     assert model.statistics["lr_chi_square"] == pytest.approx(2 * (null.fun - full.fun))
+
+
+def firth_root(y, x, start):
+    """SciPy's root of Firth's score equations, with an intercept, and the covariance there."""
+    x = np.column_stack([np.ones(len(y)), x])
+
+    def factors(beta):
+        return np.linalg.qr(x * np.sqrt(expit(x @ beta) * expit(-x @ beta))[:, None])
+
+    def scores(beta):
+        p = expit(x @ beta)
+        return x.T @ (y - p + (factors(beta)[0] ** 2).sum(axis=1) * (0.5 - p))
+
+    beta = root(scores, start, tol=1e-13).x
+    assert np.abs(scores(beta)).max() < 1e-9
+    half = np.linalg.inv(factors(beta)[1])
+    return beta, half @ half.T
+
+
+def assert_estimates(model, beta, covariance, to_ours):
+    """`to_ours` turns the referee's coefficients, which are on better scaled columns, into the model's."""
+    errors = np.sqrt(np.diag(to_ours @ covariance @ to_ours.T))
+    np.testing.assert_allclose(model.coefficients["estimate"] / errors, to_ours @ beta / errors, atol=1e-6)
+    np.testing.assert_allclose(model.coefficients["std_error"], errors, rtol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_firth_fits_nearly_redundant_columns(con, seed):
+    frame = book(300, seed)
+    model = fit(con, frame, "bad", ["dti", "dti + noise / 1e5"], firth=True)
+    beta, covariance = firth_root(frame.bad.to_numpy(), frame[["dti", "noise"]], np.zeros(3))
+    assert_estimates(model, beta, covariance, np.array([[1, 0, 0], [0, 1, -1e5], [0, 0, 1e5]]))
+
+
+@pytest.mark.parametrize("n", [2000, 5000, 8000])
+def test_firth_fits_a_number_that_separates_many_rows(con, n):
+    rank = np.arange(n) - 0.9 * n + 0.5
+    model = fit(con, pd.DataFrame({"x": np.arange(n), "y": rank > 0}), "y", ["x"], firth=True)
+    beta, covariance = firth_root(rank > 0, rank, [0, 0.5])
+    assert_estimates(model, beta, covariance, np.array([[1, rank[0]], [0, 1]]))
+
+
+def test_firth_climbs_the_same_of_two_peaks_in_a_large_fit(con, monkeypatch):
+    x = np.random.default_rng(0).standard_cauchy(50_000)  # its extreme values make a peak on each side of 0
+    frame = pd.DataFrame({"x": x, "y": np.arange(50_000) % 2000 == 0})
+    beta, covariance = firth_root(frame.y.to_numpy(), x / 1000, [-7.6, 0.2])
+    for large in np.inf, 0:
+        monkeypatch.setattr(estimator, "_LARGE", large)
+        assert_estimates(fit(con, frame, "y", firth=True), beta, covariance, np.diag([1, 1e-3]))

@@ -6,11 +6,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from duckcredit import InputError, fit
-from duckcredit.fitting import progress, reading, stream
-from tests.fitting.books import assert_same_fit, book, store
+from duckcredit.fitting import estimator, progress, reading, stream
+from tests.fitting.books import assert_agrees, assert_same_fit, book, referee, store
 
 
 @pytest.fixture
@@ -107,3 +108,14 @@ def test_progress_shows_on_a_terminal_only(con, monkeypatch, watched):
     monkeypatch.setattr(progress, "DELAY", 0)
     fit(con, book(), "bad")
     assert ("Reading" in screen.getvalue()) if watched else not screen.getvalue()
+
+
+@pytest.mark.parametrize("selection", [None, "stepwise", "backward"])
+def test_a_start_from_a_sample_ends_at_the_maximum(con, monkeypatch, selection):
+    monkeypatch.setattr(estimator, "_LARGE", 0)
+    frame = book(60_000).assign(w=np.arange(60_000) % 4 + 1)
+    frame = frame.assign(bad=frame.bad * (frame.index % 100 == 0), near=frame.dti + frame.noise / 1000)
+    predictors = ["dti", "near", "income", "owner"]
+    model = fit(con, frame, "bad", predictors, weight="w", selection=selection)
+    assert len(model.predictors) > 1
+    assert_agrees(model, referee(frame.bad, frame[model.predictors], frame.w))
