@@ -7,7 +7,8 @@ from functools import lru_cache
 import sqlglot
 from sqlglot import exp
 
-from duckcredit.errors import InputError
+from duckcredit.catalog.database import text_literal
+from duckcredit.errors import InputError, shown
 
 
 @lru_cache(maxsize=4096)
@@ -32,6 +33,12 @@ def unknown_column(name: str, columns: Collection[str]) -> InputError:
     return InputError(f"There is no column {name!r}. The columns are: {', '.join(list(columns)[:40])}.")
 
 
+def check_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"Give a column's name or a SQL expression as text, not {shown(text)}.")
+    return text
+
+
 def column_or_expression(text: str, columns: Collection[str], dialect: str = "duckdb") -> exp.Expr:
     """The column that `text` names, else `text` parsed as one expression over `columns`."""
     if (column := find_column(text, columns)) is not None:
@@ -48,9 +55,9 @@ def column_or_expression(text: str, columns: Collection[str], dialect: str = "du
     for reference in parsed.find_all(exp.Column):
         root = reference.parts[0]  # of a struct's field, the struct
         if (column := find_column(root.name, columns)) is None:
-            hint = (
-                f" Text goes in single quotes, as in {literal(root.name)}." if root.args.get("quoted") else ""
-            )
+            compared = isinstance(reference.parent, exp.EQ | exp.NEQ | exp.In) and reference.arg_key != "this"
+            may_be_text = compared or root.args.get("quoted")
+            hint = f" Text goes in single quotes, as in {literal(root.name)}." if may_be_text else ""
             raise InputError(f"{unknown_column(root.name, columns)}{hint}")
         root.set("this", column)
         root.set("quoted", True)
@@ -71,8 +78,6 @@ def has_bare_log(expression: exp.Expr) -> bool:
 def literal(value: str | float) -> str:
     """Text, or a DOUBLE with all of its digits. In DuckDB 0.123 would be a DECIMAL, hence the exponent."""
     if isinstance(value, str):
-        # A NUL would end the statement, so it is spelled out.
-        parts = [exp.Literal.string(part).sql("duckdb") for part in value.split("\0")]
-        return parts[0] if len(parts) == 1 else f"({' || chr(0) || '.join(parts)})"
+        return text_literal(value)
     digits = repr(float(value))
     return digits if "e" in digits else digits + "e0"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import duckdb
 
-from duckcredit.catalog.database import text_literal
+from duckcredit.catalog.database import check_connection, text_literal
 from duckcredit.catalog.macros import MARK, Macro, all_macros, with_helpers
 from duckcredit.catalog.transaction import atomic
 from duckcredit.errors import DatabaseError
@@ -19,6 +19,7 @@ _PRESENT = """
 
 def register_macros(con: duckdb.DuckDBPyConnection, names: Iterable[str] | None = None) -> None:
     """Define macros for this connection only: all, or `names` and their helpers."""
+    check_connection(con)
     macros = all_macros() if names is None else with_helpers(names)
     present = _present(con)
     _refuse_clashes(macros, present)

@@ -7,8 +7,8 @@ from typing import Any
 
 import duckdb
 
-from duckcredit.errors import InputError
-from duckcredit.fitting.binning import binned
+from duckcredit.errors import InputError, shown
+from duckcredit.fitting.binning import binned, is_auto
 from duckcredit.fitting.coding import code
 from duckcredit.fitting.columns import Columns, candidate
 from duckcredit.fitting.options import Options, among, by_predictor, check_term_count, listed
@@ -54,8 +54,8 @@ def fit(
     binning: "auto", or {predictor: cuts, or groups of levels}, for a weight-of-evidence scorecard.
     special: codes that get a bin each, as {predictor: codes} or as one list for all numbers.
     """
-    if not (binning is None or isinstance(binning, Mapping) or binning == "auto"):
-        raise InputError(f"binning is 'auto' or a dict of predictor to cuts, not {binning!r}.")
+    if not (binning is None or isinstance(binning, Mapping) or is_auto(binning)):
+        raise InputError(f"binning is 'auto' or a dict of predictor to cuts, not {shown(binning)}.")
     origin = Source.of(source)
     with origin.opened(con) as rows:
         columns = Columns(con, rows)
@@ -66,7 +66,8 @@ def fit(
             names, notes = columns.others(sample, left_out, categories)
         else:
             named = Counter(map(columns.name, listed("predictors", predictors)))
-            names = [name for name in named if name not in map(columns.name, left_out)]
+            dropped = columns.known(left_out, named)
+            names = [name for name in named if name not in dropped]
             notes = [
                 f"{name} is listed twice: the copy is redundant, and left out."
                 for name in names

@@ -10,14 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from duckcredit.catalog.install import register_macros
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, is_real, shown
 from duckcredit.fitting.coding import Coded, as_level, counted
 from duckcredit.fitting.cuts import best_merger, quantile_cuts
 from duckcredit.fitting.design import bin_of
 from duckcredit.fitting.options import MAX_LEVELS, Options
 from duckcredit.fitting.rows import Decoder, Floats, Rows
 from duckcredit.fitting.stream import Stream
-from duckcredit.model.card import is_real
 from duckcredit.model.predictor import Bin, Level, Predictor, spell
 from duckcredit.model.source import registered
 
@@ -36,7 +35,7 @@ def binned(
     def fine(place: int) -> list[Bin]:
         part = coded.parts[decoder.numeric[place]]
         special = _numbers(part, "special", options.special.get(part.name, ()))
-        if _is_auto(cuts := given.get(part.name, "auto")):
+        if is_auto(cuts := given.get(part.name, "auto")):
             cuts = quantile_cuts(stream.held, place, _FINE_BINS, special)
         return [
             *(Bin("values", (code,)) for code in special),
@@ -56,7 +55,7 @@ def binned(
     counts = iter(stream.total(count))
     for i, own in zip(decoder.numeric, numeric, strict=True):
         bins[i] = [counted(row, next(counts)) for row in own]
-        if _is_auto(given.get(coded.parts[i].name, "auto")):
+        if is_auto(given.get(coded.parts[i].name, "auto")):
             special, spans = ([row for row in bins[i] if row.kind == kind] for kind in ("values", "range"))
             bins[i] = [*special, *_merged(spans, totals), bins[i][-1]]
     notes = list(coded.notes)
@@ -86,7 +85,7 @@ def ranges(cuts: Sequence[float]) -> list[Bin]:
     return [Bin("range", lower=lower, upper=upper) for lower, upper in pairwise([None, *cuts, None])]
 
 
-def _is_auto(choice: object) -> bool:
+def is_auto(choice: object) -> bool:
     return isinstance(choice, str) and choice == "auto"
 
 
@@ -97,7 +96,7 @@ def _numbers(part: Predictor, option: str, values: Any) -> list[float]:
     if not all(map(is_real, found)) or len(found) >= MAX_LEVELS // 2:
         raise InputError(
             f"For {part.name}, {option} is a list of under {MAX_LEVELS // 2} finite numbers, not "
-            f"{values!r:.80}."
+            f"{shown(values)}."
         )
     return sorted({float(value) for value in found})
 
@@ -116,7 +115,7 @@ def _merged(bins: list[Bin], totals: Floats) -> list[Bin]:
 
 def _grouped(part: Predictor, groups: Any, special: Any, totals: Floats) -> list[Bin]:
     """The user's groups, and a bin for every other level; or else levels pooled by their event rates."""
-    automatic = _is_auto(groups)
+    automatic = is_auto(groups)
     if not isinstance(special, list | tuple | set) or not (automatic or isinstance(groups, list | tuple)):
         raise InputError(
             f"For {part.name}, give groups of levels as [['A', 'B'], ['C']], and special codes as a list."
@@ -131,7 +130,7 @@ def _grouped(part: Predictor, groups: Any, special: Any, totals: Floats) -> list
         if not levels or named & set(levels) or len(named := named | set(levels)) > MAX_LEVELS:
             raise InputError(
                 f"Each group of {part.name} needs levels of its own, {MAX_LEVELS} at most in all: "
-                f"see {group!r:.80}."
+                f"see {shown(group)}."
             )
         bins.append(_joined([free.pop(level, Bin("values", (level,))) for level in dict.fromkeys(levels)]))
     rest = list(free.values())

@@ -1,5 +1,6 @@
 """What the source's columns are to a fit: outcome, weight, predictors, or none of them."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,7 @@ from duckcredit.model.source import Source, column_types
 from duckcredit.model.training import Sample
 
 _IDENTIFIER_ROWS = 100
+_FORMULA = re.compile(r"\w+\s*~[^'\"~]+")  # in SQL, ~ would be followed by a quoted pattern
 
 
 def is_text(kind: str) -> bool:
@@ -31,10 +33,22 @@ class Columns:
         """A column's name as the source spells it; an expression as it is."""
         return find_column(text, self.types) or text
 
+    def known(self, names: Sequence[str], expressions: Collection[str] = ()) -> list[str]:
+        """Each of `names` as the source spells it. One that is no column must be among `expressions`."""
+        for name in names:
+            if name not in expressions and find_column(name, self.types) is None:
+                raise unknown_column(name, self.types)
+        return [self.name(name) for name in names]
+
     def input(self, text: str) -> Input:
         return resolve(self._con, self._rows, self.types, text)
 
     def sample(self, source: Source, outcome: str, weight: str | None, where: str | None) -> Sample:
+        if isinstance(outcome, str) and outcome not in self.types and _FORMULA.fullmatch(outcome):
+            raise InputError(
+                f"{outcome!r} is a formula. Give its two sides apart, as in "
+                "outcome='bad', predictors=['dti', 'grade']."
+            )
         event = self.input(outcome)
         frequency, condition = (None if text is None else self.input(text) for text in (weight, where))
         _check_number("outcome", outcome, event.type)
@@ -51,10 +65,7 @@ class Columns:
     ) -> tuple[list[str], list[str]]:
         """The columns that can be predictors, and notes on the rest. `wanted` ones are not judged."""
         taken = [name for found in (sample.outcome, sample.weight) if found for name, _ in found.columns]
-        for name in exclude:
-            if find_column(name, self.types) is None:
-                raise unknown_column(name, self.types)
-        left_out = {*taken, *map(self.name, exclude)}
+        left_out = {*taken, *self.known(exclude)}
         rest = [name for name in self.types if name not in left_out]
         judged = {name: self.types[name] for name in rest if name not in wanted}
         reasons = {

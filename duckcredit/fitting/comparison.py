@@ -9,10 +9,9 @@ import pandas as pd
 
 from duckcredit.catalog.calls import input_errors
 from duckcredit.catalog.install import register_macros
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, is_real
 from duckcredit.expressions import literal
 from duckcredit.fitting.columns import Columns
-from duckcredit.model.card import is_real
 from duckcredit.model.description import Model
 from duckcredit.model.inputs import ROW
 from duckcredit.model.predictor import Predictor

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, check_choice, is_real, shown
 from duckcredit.expressions import find_column
-from duckcredit.model.card import is_real
 
 MAX_LEVELS = 200
 MAX_TERMS = 2000
@@ -29,9 +28,9 @@ class Options:
     categorical: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        _check_choice("missing", self.missing, ("indicator", "drop"))
-        _check_choice("selection", self.selection, (None, "stepwise", "forward", "backward"))
-        _check_choice("firth", self.firth, (False, True))
+        check_choice("missing", self.missing, ("indicator", "drop"))
+        check_choice("selection", self.selection, (None, "stepwise", "forward", "backward"))
+        check_choice("firth", self.firth)
         for name, value in (("entry", self.entry), ("stay", self.stay)):
             if not (is_real(value) and 0 <= value <= 1):
                 raise InputError(f"{name} is a p-value between 0 and 1, such as 0.05, not {value!r}.")
@@ -47,7 +46,9 @@ def listed(option: str, names: str | Iterable[str] | None) -> list[str]:
         return [names] if names else []
     found = list(names) if isinstance(names, Iterable) else [names]
     if not all(isinstance(name, str) for name in found):
-        raise InputError(f"{option} is a list of columns' names or SQL expressions, as text, not {names!r}.")
+        raise InputError(
+            f"{option} is a list of columns' names or SQL expressions, as text, not {shown(names)}."
+        )
     return found
 
 
@@ -62,7 +63,7 @@ def among(option: str, name: str, predictors: Sequence[str]) -> str:
 
 def by_predictor(option: str, values: object, predictors: Sequence[str]) -> dict[str, Any]:
     if values is not None and not isinstance(values, Mapping):
-        raise InputError(f"{option} is a dict with predictors as its keys, not {values!r}.")
+        raise InputError(f"{option} is a dict with predictors as its keys, not {shown(values)}.")
     return {among(option, name, predictors): value for name, value in (values or {}).items()}
 
 
@@ -72,8 +73,3 @@ def check_term_count(terms: int) -> None:
             f"The model would have {terms:,} terms, and the limit is {MAX_TERMS:,}. "
             "Use fewer predictors, or group their levels."
         )
-
-
-def _check_choice(option: str, value: object, choices: tuple[object, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{option} is one of {', '.join(map(repr, choices))}, not {value!r}.")

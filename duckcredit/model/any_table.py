@@ -4,46 +4,30 @@ from collections.abc import Iterable, Sequence
 
 from sqlglot import exp
 
-from duckcredit.expressions import literal
+from duckcredit.expressions import literal, quote
 from duckcredit.model.inputs import ROW, is_number
 from duckcredit.model.predictor import Predictor
 
 # What gives the same number from a whole number as from that number as a DOUBLE.
 _ARITHMETIC = (
-    *(
-        exp.Column,
-        exp.Identifier,
-        exp.Literal,
-        exp.Null,
-        exp.Paren,
-        exp.Neg,
-        exp.Add,
-        exp.Sub,
-        exp.Mul,
-        exp.Div,
-    ),
-    *(
-        exp.Ln,
-        exp.Log,
-        exp.Sqrt,
-        exp.Exp,
-        exp.Pow,
-        exp.Abs,
-        exp.Least,
-        exp.Greatest,
-        exp.Coalesce,
-        exp.Nullif,
-    ),
+    *(exp.Column, exp.Identifier, exp.Literal, exp.Null, exp.Paren),
+    *(exp.Neg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Ln, exp.Log, exp.Sqrt, exp.Exp, exp.Pow, exp.Abs),
+    *(exp.Least, exp.Greatest, exp.Coalesce, exp.Nullif),
     *(exp.Case, exp.If, exp.Predicate, exp.Connector, exp.Not),
 )
+_GIVEN = quote("the table to score")
 
 
 def any_table(parts: Sequence[Predictor], added: Iterable[str]) -> str:
     """The macro's FROM clause. DuckDB would rename an added column that the table has, hence the check.
 
+    The condition that is always true makes DuckDB's error for a missing column speak of the table to score.
     A CSV is typed from all of its rows, and OFFSET keeps our casts out of its reader.
     """
     taken = ", ".join(literal(name.lower()) for name in added)
+    needed = dict.fromkeys(
+        f"{_GIVEN}.{quote(name)}" for part in parts if part.input for name, _ in part.input.columns
+    )
     types = ", ".join(f"{literal(name)}: '{kind}'" for name, kind in _csv_types(parts).items())
     options = literal("', sample_size = -1" + (f", types = {{{types}}}" if types else "") + ") OFFSET 0")
     return f"""(
@@ -51,8 +35,8 @@ def any_table(parts: Sequence[Predictor], added: Iterable[str]) -> str:
       WHEN regexp_matches(source, '(?i)\\.[ct]sv(\\.gz|\\.zst)?$')
       THEN 'FROM read_csv(''' || replace(source, '''', '''''') || {options}
       ELSE 'FROM query_table(''' || replace(source, '''', '''''') || ''')'
-    END)
-    WHERE CASE
+    END) AS {_GIVEN}
+    WHERE (true OR row({", ".join(["1", *needed])}) IS NULL) AND CASE
       WHEN lower(alias(COLUMNS(*))) IN ({taken})
       THEN error('The table has a column ' || alias(COLUMNS(*)) || ' already, and scoring would add another. '
         || 'Leave it out of the table, or publish the model with a prefix.')

@@ -2,22 +2,17 @@
 
 import math
 from collections.abc import Callable
-from numbers import Real
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, check_choice, is_real
 from duckcredit.model.predictor import INTERCEPT, Bin, Predictor
 
 if TYPE_CHECKING:
     from duckcredit.model.description import Model
 
 _MOST_BAD = 0.6
-
-
-def is_real(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def bins(model: "Model") -> pd.DataFrame:
@@ -69,6 +64,7 @@ def scaling(model: "Model", points: tuple[float, float, float]) -> Callable[[flo
 
 def check_event_is_bad(model: "Model", event_is_bad: bool) -> None:
     """Points and reasons take the event to be bad. Coded the other way, they would decline the best."""
+    check_choice("event_is_bad", event_is_bad)
     fit = model.fitted("give points or reasons")
     if fit.event_rate > _MOST_BAD and not event_is_bad:
         turned = fit.sample.outcome.expression if fit.sample.outcome.column else f"({model.outcome})"

@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, is_real
 from duckcredit.model import card, display, export, publishing, tables
 from duckcredit.model.predictor import INTERCEPT, Predictor, Term
 from duckcredit.model.training import Publication, Training
@@ -108,7 +108,7 @@ class Model:
     def recalibrate(self, event_rate: float) -> "Model":
         """The model for a population with this event rate instead of the training sample's."""
         rate = self.fitted("be recalibrated").event_rate
-        if not (card.is_real(event_rate) and 0 < event_rate < 1):
+        if not (is_real(event_rate) and 0 < event_rate < 1):
             raise InputError(f"event_rate is a fraction between 0 and 1, such as 0.03, not {event_rate!r}.")
         shift = math.log(event_rate / (1 - event_rate)) - math.log(rate / (1 - rate))
         unpublished = self.publication and replace(self.publication, name=None, version=None)
@@ -169,7 +169,7 @@ class Model:
         return replace(self, origin=weakref.ref(con))
 
     def _connection(self, con: Connection | None) -> Connection:
-        if (found := con or (self.origin and self.origin())) is None:
+        if (found := self.origin() if con is None and self.origin else con) is None:
             raise InputError("This reads the training rows again. Pass the connection that has them.")
         return found
 

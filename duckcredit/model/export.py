@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import sqlglot
 from sqlglot import exp
 
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, shown
 from duckcredit.expressions import quote
 from duckcredit.model.inputs import INFINITY, ROW, Input
 from duckcredit.model.predictor import Predictor
@@ -56,7 +56,7 @@ def dialect_named(dialect: str) -> str:
 def to_sql(model: "Model", source: str, dialect: str, options: Publication) -> str:
     dialect = dialect_named(dialect)
     if not isinstance(source, str):
-        raise InputError(f"source is the name of the table to score, not {source!r:.60}.")
+        raise InputError(f"source is the name of the table to score, not {shown(source)}.")
     model = replace(model, parts=tuple(map(_with_input, model.parts)))
     if dialect == "duckdb":
         return Scoring(model, options).select(f"{Source.of(source).sql} AS {ROW}")
@@ -97,7 +97,9 @@ def table_named(source: str, dialect: str) -> exp.Table:
         or not isinstance(table.this, exp.Identifier)
         or any(value for key, value in table.args.items() if key not in ("this", "db", "catalog"))
     ):
-        raise InputError(f"{source!r} is not a table's name in {dialect}. Quote it as that engine does.")
+        raise InputError(
+            f"That is not a table's name in {dialect}: {shown(source)}. Quote it as that engine does."
+        )
     return table
 
 

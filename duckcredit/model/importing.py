@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import sqlglot
 
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, shown
 from duckcredit.expressions import has_bare_log
 from duckcredit.model.description import Model
 from duckcredit.model.predictor import INTERCEPT, MISSING, Bin, Level, Predictor, spell
@@ -23,7 +23,7 @@ def import_model(coefficients: pd.DataFrame) -> Model:
         frame = pd.DataFrame(coefficients).rename(columns=lambda name: str(name).lower())
     except (TypeError, ValueError):
         raise InputError(
-            f"import_model takes a DataFrame of predictor, level and estimate, not {coefficients!r:.60}."
+            f"import_model takes a DataFrame of predictor, level and estimate, not {shown(coefficients)}."
         ) from None
     if not {"predictor", "estimate"} <= set(frame):
         raise InputError(

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from duckcredit.catalog.calls import input_errors
 from duckcredit.errors import InputError
-from duckcredit.expressions import column_or_expression, literal, quote
+from duckcredit.expressions import check_text, column_or_expression, literal, quote
 
 ROW = "_dc_source"
 """The source's alias. Columns are qualified by it, so that no parameter or alias can take their place."""
@@ -106,9 +106,7 @@ class Input:
 
 def resolve(con: duckdb.DuckDBPyConnection, rows: str, types: Mapping[str, str], text: str) -> Input:
     """The text as a column of `rows`, or else as an expression over them."""
-    if not isinstance(text, str):
-        raise InputError(f"{text!r} is not a column's name or a SQL expression. Give it as text.")
-    if text in types:
+    if check_text(text) in types:
         return Input(quote(text), types[text], ((text, types[text]),))
     parsed = column_or_expression(text, types).unnest()
     if parsed.find(exp.Window, exp.AggFunc, exp.Columns, exp.Explode, exp.Unnest, exp.Rand):

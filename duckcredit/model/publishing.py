@@ -8,8 +8,9 @@ from uuid import uuid4
 import duckdb
 
 from duckcredit.catalog.calls import input_errors
+from duckcredit.catalog.database import check_connection
 from duckcredit.catalog.transaction import atomic
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, shown
 from duckcredit.expressions import find_column, literal, unknown_column
 from duckcredit.model import store
 from duckcredit.model.any_table import any_table
@@ -26,8 +27,11 @@ if TYPE_CHECKING:
 def publish(
     model: "Model", con: duckdb.DuckDBPyConnection, name: str, source: object, options: Publication
 ) -> int:
+    check_connection(con)
     if not isinstance(name, str) or not name.strip() or name.lower().startswith(("_dc_", *store.TABLES)):
-        raise InputError(f"A model cannot be named {name!r}. Give it a name of its own, such as 'scored'.")
+        raise InputError(
+            f"A model cannot be named {shown(name)}. Give it a name of its own, such as 'scored'."
+        )
     rows = _source(model, source)
     # Frames stay registered until the transaction has ended, one way or the other.
     with ExitStack() as frames, atomic(con, "publish"):

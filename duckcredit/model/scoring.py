@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, check_choice, is_real
 from duckcredit.expressions import literal, quote
 from duckcredit.model import card, cases
 from duckcredit.model.inputs import ROW
@@ -122,7 +122,7 @@ class Scoring:
 
 
 def _check(model: "Model", options: Publication) -> None:
-    if options.cutoff is not None and not (card.is_real(options.cutoff) and 0 <= options.cutoff <= 1):
+    if options.cutoff is not None and not (is_real(options.cutoff) and 0 <= options.cutoff <= 1):
         raise InputError(
             f"cutoff is a probability between 0 and 1, also for a scorecard, not {options.cutoff!r}."
         )
@@ -130,6 +130,7 @@ def _check(model: "Model", options: Publication) -> None:
         raise InputError(
             f"prefix is text that does not start with _dc_, such as 'new_', not {options.prefix!r}."
         )
+    check_choice("reasons", options.reasons)
     if options.points is not None or options.reasons:
         card.check_event_is_bad(model, options.event_is_bad)
 

@@ -12,10 +12,12 @@ from uuid import uuid4
 import duckdb
 
 from duckcredit.catalog.calls import input_errors
-from duckcredit.errors import InputError
+from duckcredit.catalog.database import check_connection
+from duckcredit.errors import InputError, shown
 from duckcredit.expressions import literal, quote
 
 _FILE = re.compile(r"\.(?:(?P<parquet>parquet)|[ct]sv(?:\.gz|\.zst)?)$", re.IGNORECASE)
+_EXPORT = re.compile(r"\.(xls[xmb]?|sas7bdat)$", re.IGNORECASE)
 _QUERY = re.compile(r"[\s(]*(select|with)\s.*\sfrom\s", re.IGNORECASE | re.DOTALL)
 
 
@@ -31,7 +33,7 @@ class Source:
             return source
         if not isinstance(source, str | os.PathLike):
             if not hasattr(source, "columns"):
-                raise InputError(f"A source is a table's name, a path or a DataFrame, not {source!r:.60}.")
+                raise InputError(f"A source is a table's name, a path or a DataFrame, not {shown(source)}.")
             return cls(None, source)
         text = os.fspath(source)
         if _QUERY.match(text):
@@ -39,7 +41,7 @@ class Source:
                 "A source is a name, not a query. Filter with where, or CREATE VIEW and name that."
             )
         if not (file := _FILE.search(text)):
-            if os.path.splitext(text)[1] and os.path.isfile(text):
+            if _EXPORT.search(text) or (os.path.splitext(text)[1] and os.path.isfile(text)):
                 raise InputError(f"{text} is neither Parquet nor CSV. Make a table of it with load_file.")
             return cls(table_name(text))
         path = literal(text if "://" in text else os.path.abspath(os.path.expanduser(text)))
@@ -59,10 +61,7 @@ class Source:
     @contextmanager
     def opened(self, con: duckdb.DuckDBPyConnection) -> Iterator[str]:
         """SQL that names the rows on this connection, for as long as the block runs."""
-        if not hasattr(con, "execute"):
-            raise InputError(f"The first argument is a connection from duckcredit.connect, not {con!r:.60}.")
-        with input_errors():  # DuckDB 2.0 refuses most calls while the caller's last result is half fetched
-            con.execute("SELECT 1").fetchall()
+        check_connection(con)
         if self.sql is None:
             if self.frame is None:
                 raise InputError("The model was fitted on a DataFrame, which it no longer has.")

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import duckdb
 
 from duckcredit.catalog.calls import input_errors
-from duckcredit.errors import DatabaseError, InputError
+from duckcredit.catalog.database import check_connection
+from duckcredit.errors import DatabaseError, InputError, is_real, shown
 from duckcredit.model.definition import FORMAT_VERSION, from_json, to_json
 from duckcredit.model.objects import MARK, Objects
 from duckcredit.model.source import column_types, name_parts, registered
@@ -33,13 +34,18 @@ _MODELS = "duckcredit_models"
 
 def load_model(con: duckdb.DuckDBPyConnection, name: str, version: int | None = None) -> "Model":
     """The model that was published under this name: its latest version, or the one given."""
+    check_connection(con)
+    if not (version is None or is_real(version)):
+        raise InputError(f"version is a number, or None for the latest, not {shown(version)}.")
     with input_errors():
         objects = Objects(con)
         stored = _versions(con, objects)
         own = {number: form for found, number, form in stored if found.lower() == str(name).lower()}
         if not own:
             names = ", ".join(sorted({found for found, _, _ in stored})) or "none"
-            raise InputError(f"No model {name!r} has been published in this database. It has: {names}.")
+            raise InputError(
+                f"No model has been published in this database as {shown(name)}. It has: {names}."
+            )
         if (wanted := max(own) if version is None else version) not in own:
             raise InputError(
                 f"The model {name!r} has no version {version!r}, only {', '.join(map(str, own))}."

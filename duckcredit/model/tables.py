@@ -8,9 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import chdtrc, ndtri
 
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, is_real, shown
 from duckcredit.expressions import find_column
-from duckcredit.model.card import is_real
 from duckcredit.model.predictor import Term
 from duckcredit.model.training import Step
 
@@ -60,11 +59,11 @@ def coefficients(model: "Model") -> pd.DataFrame:
 
 def odds_ratio(model: "Model", predictor: str, units: float) -> tuple[float, float, float]:
     names = [term.term for term in model.terms]
-    if (name := find_column(predictor, names[1:])) is None:
-        own = [term.term for term in model.terms[1:] if term.predictor.lower() == predictor.lower()]
+    if (name := find_column(str(predictor), names[1:])) is None:
+        own = [term.term for term in model.terms[1:] if term.predictor.lower() == str(predictor).lower()]
         if len(own) != 1:
             raise InputError(
-                f"Name one term for an odds ratio, not {predictor!r}: {', '.join(own or names[1:])}."
+                f"Name one term for an odds ratio, not {shown(predictor)}: {', '.join(own or names[1:])}."
             )
         (name,) = own
     if not is_real(units):

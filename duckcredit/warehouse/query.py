@@ -6,8 +6,8 @@ from importlib.resources import files
 import sqlglot
 from sqlglot import exp
 
-from duckcredit.errors import InputError
-from duckcredit.expressions import literal
+from duckcredit.errors import InputError, is_real
+from duckcredit.expressions import check_text, literal
 from duckcredit.model.export import dialect_named, table_named
 from duckcredit.model.inputs import INFINITY
 
@@ -42,7 +42,7 @@ def summarize_sql(
 def summary_query(
     table: str, roles: dict[str, str | None], parse: Callable[[str], exp.Expr], dialect: str, precision: float
 ) -> exp.Select:
-    if not 1e-6 <= precision <= 0.1:
+    if not (is_real(precision) and 1e-6 <= precision <= 0.1):
         raise InputError(f"precision must be from 0.000001 to 0.1, not {precision!r}.")
     template = files(__package__).joinpath("summary.sql").read_text(encoding="utf-8")
     query = sqlglot.parse_one(template, into=exp.Select, dialect="duckdb")
@@ -59,7 +59,9 @@ def summary_query(
     constants = {"segment": "'all'", "weight": "1", "infinity": INFINITY}
     constants["precision"] = f"CAST({literal(precision)} AS DOUBLE)"
     values = {name: sqlglot.parse_one(text, dialect="duckdb") for name, text in constants.items()}
-    values |= {role: exp.paren(parse(text)) for role, text in roles.items() if text is not None}
+    for role, text in roles.items():
+        if text is not None or role not in values:
+            values[role] = exp.paren(parse(check_text(text)))
     for placeholder in list(query.find_all(exp.Placeholder)):
         placeholder.replace(values[placeholder.name].copy())
     return query

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from duckcredit.catalog.calls import input_errors
 from duckcredit.catalog.install import register_macros
-from duckcredit.errors import InputError
+from duckcredit.errors import InputError, shown
 from duckcredit.expressions import column_or_expression
 from duckcredit.model.export import dialect_named, table_named
 from duckcredit.warehouse.query import PRECISION, summary_query
@@ -55,6 +55,10 @@ def summarize(
     that this can move an AUC, and `n_excluded`, the rows that lack an outcome, a score or a weight.
     """
     driver = _DRIVERS.get(type(engine).__module__.partition(".")[0])
+    if driver is None and not hasattr(engine, "cursor"):
+        raise InputError(
+            f"The first argument is a Spark session or a DB-API connection, not {shown(engine)}."
+        )
     if (named := dialect or driver) is None:
         raise InputError(f"Say which SQL {type(engine).__name__} speaks, as in dialect='postgres'.")
     dialect = dialect_named(named)

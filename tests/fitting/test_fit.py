@@ -229,6 +229,11 @@ def test_a_model_prints_and_pickles(con):
         ),
         ({"predictors": [f"dti + {i}" for i in range(2001)]}, "limit is 2,000"),
         ({"predictors": [3]}, "as text"),
+        ({"predictors": ["dti", "income"], "exclude": "incom"}, "Did you mean 'income'"),
+        ({"outcome": "bad ~ dti + grade"}, "is a formula"),
+        ({"outcome": book().bad}, "as text, not the Series given"),
+        ({"where": "grade = A"}, "single quotes, as in 'A'"),
+        ({"binning": np.array([0.2, 0.4])}, "a dict of predictor to cuts"),
         ({"reference": {"grade": "Q"}}, "It has: A, B, C"),
         ({"reference": {"dti": 0}}, "categorical"),
         ({"categorical": ["bad"]}, "not a predictor"),
@@ -249,11 +254,6 @@ def test_too_many_terms_of_categories(con):
     con.execute(f"CREATE TABLE wide AS SELECT {columns}, range % 2 AS y FROM range(20000)")
     with pytest.raises(duckcredit.InputError, match="2,079 terms"):
         fit(con, "wide", "y")
-
-
-def test_a_forgotten_connection_is_named():
-    with pytest.raises(duckcredit.InputError, match="first argument is a connection"):
-        fit("loans", "bad", ["dti"])
 
 
 def test_a_logarithm_with_no_base_is_noted(con):

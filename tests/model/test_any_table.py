@@ -1,5 +1,6 @@
 """The published macro on a file of a few applications, whose columns do not reveal their types."""
 
+import duckdb
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -37,3 +38,8 @@ def test_an_empty_column_leaves_its_rows_unscored(con, tmp_path):
 def test_whole_numbers_stay_whole_where_it_matters(con, tmp_path):
     beta, rows = score(con, tmp_path, ["income // 10000", "ln(income)"], "income\n25000\n")
     assert rows == [(pytest.approx(expit(beta @ [1, 2, np.log(25000)])), None)]
+
+
+def test_a_lacking_column_is_named(con, tmp_path):
+    with pytest.raises(duckdb.BinderException, match=r'"the table to score".* column named "income"'):
+        score(con, tmp_path, ["dti", "income"], "dti,incom\n0.2,5000\n")
