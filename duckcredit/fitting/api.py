@@ -1,5 +1,6 @@
 """`fit`: a logistic regression or a scorecard, from a table."""
 
+import weakref
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -11,9 +12,9 @@ from duckcredit.errors import InputError, shown
 from duckcredit.fitting.binning import binned, is_auto
 from duckcredit.fitting.coding import code
 from duckcredit.fitting.columns import Columns, candidate
+from duckcredit.fitting.decoder import Decoder
 from duckcredit.fitting.options import Options, among, by_predictor, check_term_count, listed
 from duckcredit.fitting.reading import reading
-from duckcredit.fitting.rows import Decoder
 from duckcredit.fitting.training import train
 from duckcredit.model.description import Model
 from duckcredit.model.source import Source
@@ -101,7 +102,7 @@ def fit(
             if cuts is not None:
                 coded = binned(con, stream, decoder, coded, options)
             model = train(stream, decoder, coded, sample, options)
-    return replace(model, remarks=(*notes, *model.remarks)).from_connection(con)
+    return replace(model, remarks=(*notes, *model.remarks), origin=weakref.ref(con))
 
 
 def _are_groups(binning: object) -> bool:

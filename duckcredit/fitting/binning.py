@@ -13,9 +13,10 @@ from duckcredit.catalog.install import register_macros
 from duckcredit.errors import InputError, is_real, shown
 from duckcredit.fitting.coding import Coded, as_level, counted
 from duckcredit.fitting.cuts import best_merger, quantile_cuts
+from duckcredit.fitting.decoder import Decoder
 from duckcredit.fitting.design import bin_of
 from duckcredit.fitting.options import MAX_LEVELS, Options
-from duckcredit.fitting.rows import Decoder, Floats, Rows
+from duckcredit.fitting.rows import Floats, Rows
 from duckcredit.fitting.stream import Stream
 from duckcredit.model.predictor import Bin, Level, Predictor, spell
 from duckcredit.model.source import registered

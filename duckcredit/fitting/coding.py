@@ -10,9 +10,10 @@ import numpy as np
 
 from duckcredit.errors import FitError, InputError
 from duckcredit.expressions import literal
+from duckcredit.fitting.decoder import Decoder, UnusableValue
 from duckcredit.fitting.options import Options
 from duckcredit.fitting.profile import Profile
-from duckcredit.fitting.rows import Decoder, Floats, Rows, UnusableValue
+from duckcredit.fitting.rows import Floats, Rows
 from duckcredit.fitting.stream import Stream
 from duckcredit.model.inputs import FAILED
 from duckcredit.model.predictor import Bin, Level, Predictor, spell

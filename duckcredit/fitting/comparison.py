@@ -82,12 +82,8 @@ def _scores(
     with origin.opened(con) as rows:
         columns, sample = Columns(con, rows), first
         if source is not None or where is not None:
-            sample = columns.sample(
-                origin,
-                first.outcome_name,
-                first.weight.expression if first.weight else None,
-                where,
-            )
+            weight = first.weight.expression if first.weight else None
+            sample = columns.sample(origin, first.outcome_name, weight, where)
         # Each model's query is the source of the next, so that a row's probabilities stay together.
         scored = f"SELECT {ROW}.* FROM {rows} AS {ROW} WHERE {sample.where}"
         for i, model in enumerate(models.values()):
@@ -96,7 +92,7 @@ def _scores(
         scores = [f"_compared_{i}_probability" for i in range(len(models))]
         common = f"""WITH _dc_compared AS (
             SELECT CASE WHEN {" + ".join(scores)} IS NOT NULL THEN {sample.outcome.sql()} END AS event,
-                {sample.weight.sql() if sample.weight else 1} AS copies, {", ".join(scores)}
+                {sample.copies} AS copies, {", ".join(scores)}
             FROM ({scored}) AS {ROW})"""
         results = []
         for score in scores:

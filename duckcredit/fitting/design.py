@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from duckcredit.fitting.decoder import Decoder
 from duckcredit.fitting.matrix import Layout
 from duckcredit.fitting.options import MAX_LEVELS
 from duckcredit.fitting.profile import Profile
-from duckcredit.fitting.rows import Codes, Decoder, Floats, Indices, Rows
+from duckcredit.fitting.rows import Codes, Floats, Indices, Rows
 from duckcredit.model.predictor import Bin, Level, Predictor
 
 

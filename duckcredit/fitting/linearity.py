@@ -7,26 +7,19 @@ import pandas as pd
 from duckcredit.fitting.binning import ranges
 from duckcredit.fitting.cuts import quantile_cuts
 from duckcredit.fitting.design import bin_of
-from duckcredit.fitting.diagnostics import revisit
 from duckcredit.fitting.likelihood import residuals
 from duckcredit.fitting.matrix import indicators, slices
+from duckcredit.fitting.revisit import revisit
 from duckcredit.fitting.rows import Floats, Rows
 from duckcredit.model.description import Model
 from duckcredit.model.predictor import Bin
 from duckcredit.model.tables import p_value
 
 _GROUPS = 10
-_BINS = [
-    "predictor",
-    "bin",
-    "lower",
-    "upper",
-    "n",
-    "events",
-    "mean_value",
-    "observed_log_odds",
-    "fitted_log_odds",
-]
+_BINS = (
+    *("predictor", "bin", "lower", "upper", "n", "events"),
+    *("mean_value", "observed_log_odds", "fitted_log_odds"),
+)
 
 
 def linearity(model: Model, con: duckdb.DuckDBPyConnection) -> tuple[pd.DataFrame, pd.DataFrame]:

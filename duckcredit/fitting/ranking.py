@@ -34,7 +34,7 @@ def rank_predictors(
         for name in columns.others(sample, listed("exclude", exclude), ())[0]:
             query = f"""WITH _dc_ranked AS NOT MATERIALIZED (
                 SELECT {sample.outcome.sql()} AS event, {ROW}.{quote(name)} AS candidate,
-                    {sample.weight.sql() if sample.weight else 1} AS copies
+                    {sample.copies} AS copies
                 FROM {rows} AS {ROW} WHERE {sample.where})
                 SELECT iv, bins, n, n_excluded
                 FROM information_value('_dc_ranked', event, candidate{weighted})"""

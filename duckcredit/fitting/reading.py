@@ -9,10 +9,11 @@ import pyarrow as pa
 from duckcredit.catalog.calls import input_errors
 from duckcredit.errors import InputError
 from duckcredit.expressions import literal, quote
+from duckcredit.fitting.blas import one_blas_thread
 from duckcredit.fitting.coding import LARGEST, check_not_numbers
+from duckcredit.fitting.decoder import Decoder, TooManyLevels, UnusableValue
 from duckcredit.fitting.progress import Progress
-from duckcredit.fitting.rows import Decoder, TooManyLevels, UnusableValue
-from duckcredit.fitting.stream import Stream, one_blas_thread
+from duckcredit.fitting.stream import Stream
 from duckcredit.model.inputs import FAILED, ROW, where_present
 from duckcredit.model.predictor import Predictor
 from duckcredit.model.training import Sample

@@ -1,17 +1,14 @@
 """Passes over blocks of rows, on several threads and in bounded memory."""
 
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from copy import deepcopy
-from functools import cache, reduce
+from functools import reduce
 from operator import add
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from duckcredit.errors import InputError
 from duckcredit.fitting.progress import Progress
@@ -120,22 +117,3 @@ def _checksum(rows: Rows) -> Floats:
     return np.concatenate(
         [[len(rows)], rows.count(np.zeros(len(rows), bool), 1)[0], sizes, rows.codes.sum(axis=1)]
     )
-
-
-_blas_lock = threading.Lock()
-_blas_limits: list[Any] = []
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Each block has a thread already. The limit is the whole process's, so the last fit to end lifts it."""
-    with _blas_lock:
-        _blas_limits.append(_controller().limit(limits=1, user_api="blas"))
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            _blas_limits.pop().restore_original_limits()
-
-
-_controller = cache(ThreadpoolController)

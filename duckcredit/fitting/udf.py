@@ -7,12 +7,13 @@ import pyarrow.compute as pc
 
 from duckcredit.errors import FitError, InputError
 from duckcredit.expressions import quote
+from duckcredit.fitting.blas import one_blas_thread
 from duckcredit.fitting.coding import code
 from duckcredit.fitting.columns import candidate
+from duckcredit.fitting.decoder import Decoder
 from duckcredit.fitting.options import Options
 from duckcredit.fitting.reading import BLOCK_ROWS
-from duckcredit.fitting.rows import Decoder
-from duckcredit.fitting.stream import Stream, one_blas_thread
+from duckcredit.fitting.stream import Stream
 from duckcredit.fitting.training import train
 from duckcredit.model.inputs import Input
 from duckcredit.model.source import Source

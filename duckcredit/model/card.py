@@ -8,6 +8,7 @@ import pandas as pd
 
 from duckcredit.errors import InputError, check_choice, is_real
 from duckcredit.model.predictor import INTERCEPT, Bin, Predictor
+from duckcredit.model.training import fitted
 
 if TYPE_CHECKING:
     from duckcredit.model.description import Model
@@ -18,18 +19,8 @@ _MOST_BAD = 0.6
 def bins(model: "Model") -> pd.DataFrame:
     frame = pd.DataFrame(
         [
-            (
-                part.name,
-                row.label,
-                row.lower,
-                row.upper,
-                row.n,
-                row.events,
-                row.events / row.n,
-                row.woe,
-                row.iv,
-            )
-            for part, row in _rows(model)
+            (part.name, b.label, b.lower, b.upper, b.n, b.events, b.events / b.n, b.woe, b.iv)
+            for part, b in _rows(model)
         ],
         columns=["predictor", "bin", "lower", "upper", "n", "events", "event_rate", "woe", "iv"],
     ).astype(dict.fromkeys(["lower", "upper", "n", "events"], float))
@@ -65,14 +56,13 @@ def scaling(model: "Model", points: tuple[float, float, float]) -> Callable[[flo
 def check_event_is_bad(model: "Model", event_is_bad: bool) -> None:
     """Points and reasons take the event to be bad. Coded the other way, they would decline the best."""
     check_choice("event_is_bad", event_is_bad)
-    fit = model.fitted("give points or reasons")
+    fit = fitted(model.training, "give points or reasons")
     if fit.event_rate > _MOST_BAD and not event_is_bad:
         turned = fit.sample.outcome.expression if fit.sample.outcome.column else f"({model.outcome})"
         raise InputError(
-            f"{fit.event_rate:.0%} of the training rows are events, so the event looks like the "
-            "good outcome, "
-            f"and points and reasons take it to be the bad one. Fit with outcome='{turned} = 0', or pass "
-            "event_is_bad=True if it really is."
+            f"{fit.event_rate:.0%} of the training rows are events, so the event looks like the good "
+            f"outcome, and points and reasons take it to be the bad one. Fit with outcome='{turned} = 0', "
+            "or pass event_is_bad=True if it really is."
         )
 
 

@@ -1,7 +1,6 @@
 """The model that users hold."""
 
 import math
-import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -14,7 +13,7 @@ import pandas as pd
 from duckcredit.errors import InputError, is_real
 from duckcredit.model import card, display, export, publishing, tables
 from duckcredit.model.predictor import INTERCEPT, Predictor, Term
-from duckcredit.model.training import Publication, Training
+from duckcredit.model.training import Publication, Training, fitted
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -107,7 +106,7 @@ class Model:
 
     def recalibrate(self, event_rate: float) -> "Model":
         """The model for a population with this event rate instead of the training sample's."""
-        rate = self.fitted("be recalibrated").event_rate
+        rate = fitted(self.training, "be recalibrated").event_rate
         if not (is_real(event_rate) and 0 < event_rate < 1):
             raise InputError(f"event_rate is a fraction between 0 and 1, such as 0.03, not {event_rate!r}.")
         shift = math.log(event_rate / (1 - event_rate)) - math.log(rate / (1 - rate))
@@ -116,7 +115,7 @@ class Model:
 
     def classification_table(self, con: Connection | None = None, step: float = 0.01) -> pd.DataFrame:
         """`cutoff_sweep` over one-step leave-one-out probabilities of the training rows: SAS's CTABLE."""
-        return _fitting("diagnostics").classification_table(self, self._connection(con), step)
+        return _fitting("leave_one_out").classification_table(self, self._connection(con), step)
 
     def linearity(self, con: Connection | None = None) -> pd.DataFrame:
         """Observed and fitted log odds in each tenth of every numeric predictor."""
@@ -158,15 +157,6 @@ class Model:
         if unknown := [name for name in options if name not in known]:
             raise InputError(f"to_sql has no option {unknown[0]!r}. It takes {', '.join(known)}.")
         return export.to_sql(self, source, dialect, replace(self.publication or Publication(), **options))
-
-    def fitted(self, purpose: str) -> Training:
-        """The record of the fit, for a purpose that cannot do without."""
-        if self.training is None:
-            raise InputError(f"An imported model cannot {purpose}: its training rows are unknown.")
-        return self.training
-
-    def from_connection(self, con: Connection) -> "Model":
-        return replace(self, origin=weakref.ref(con))
 
     def _connection(self, con: Connection | None) -> Connection:
         if (found := self.origin() if con is None and self.origin else con) is None:

@@ -38,9 +38,8 @@ _REASONS = {
     ),
     "snowflake": (
         "ARRAY_CONSTRUCT(-({gap}), {place}, {name})",
-        "TRANSFORM(ARRAY_SLICE(ARRAY_SORT(FILTER(ARRAY_CONSTRUCT({all}), x -> x[0]::DOUBLE < "
-        "0)), 0, {most}), "
-        "x -> x[2])",
+        "TRANSFORM(ARRAY_SLICE(ARRAY_SORT(FILTER(ARRAY_CONSTRUCT({all}), x -> x[0]::DOUBLE < 0)), "
+        "0, {most}), x -> x[2])",
     ),
 }
 DIALECTS = ("duckdb", *_REASONS)
@@ -79,9 +78,9 @@ def _with_input(part: Predictor) -> Predictor:
         return part
     if not re.fullmatch(r"\w+", part.name):
         raise InputError(
-            f"Without a table there is no telling whether {part.name!r} is a column or an "
-            "expression. Publish the "
-            "imported model on a table with the source's columns, and export what load_model returns."
+            f"Without a table there is no telling whether {part.name!r} is a column or an expression. "
+            "Publish the imported model on a table with the source's columns, and export what load_model "
+            "returns."
         )
     kind = "VARCHAR" if part.reads == "text" else "DOUBLE"
     return replace(part, input=Input(quote(part.name), kind, ((part.name, kind),)))

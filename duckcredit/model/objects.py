@@ -101,14 +101,12 @@ class Objects:
             return
         with duckdb.connect() as fresh:  # a Python UDF looks built in, except to another database
             lasting = self._functions(fresh, "system") | self._functions(self._con, self.database)
-        if (
-            gone := names
-            & (self._functions(self._con, "temp") | self._functions(self._con, "system")) - lasting
-        ):
+        here = self._functions(self._con, "temp") | self._functions(self._con, "system")
+        if gone := names & (here - lasting):
             raise InputError(
-                f"The model calls {', '.join(sorted(gone))}, which only this connection has, so "
-                "the view would "
-                "fail once the file is reopened. Store it in the file as a macro: install() does so for ours."
+                f"The model calls {', '.join(sorted(gone))}, which only this connection has, so the view "
+                "would fail once the file is reopened. Store it in the file as a macro: install() does so "
+                "for ours."
             )
 
     def _check_lasts(self, entry: Entry, seen: set[Entry]) -> None:

@@ -19,18 +19,8 @@ _SAME_EVERYWHERE = (
     *(exp.EQ, exp.NEQ, exp.Is, exp.In, exp.Lower, exp.Upper, exp.Left, exp.DPipe, exp.Year, exp.Month),
 )
 _REWRITTEN = (
-    exp.Mul,
-    exp.Div,
-    exp.IntDiv,
-    exp.Mod,
-    exp.Pow,
-    exp.Ln,
-    exp.Log,
-    exp.Sqrt,
-    exp.Exp,
-    exp.Floor,
-    exp.Ceil,
-    exp.Cast,
+    *(exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Pow),
+    *(exp.Ln, exp.Log, exp.Sqrt, exp.Exp, exp.Floor, exp.Ceil, exp.Cast),
 )
 _WIDENING = (exp.Cast, exp.Ln, exp.Log, exp.Sqrt, exp.Exp, exp.Is)
 
@@ -44,9 +34,8 @@ def portable_value(part: Predictor) -> str:
         for node in found.parsed().walk():
             if not _is_portable(node, found):
                 raise InputError(
-                    f"The predictor {part.name} cannot be exported: other engines lack "
-                    f"{node.sql('duckdb')}, or "
-                    "compute it differently. Make it a column on both sides, and fit on that."
+                    f"The predictor {part.name} cannot be exported: other engines lack {node.sql('duckdb')}, "
+                    "or compute it differently. Make it a column on both sides, and fit on that."
                 )
         value = f"({_rewritten(sqlglot.parse_one(value, dialect='duckdb')).sql('duckdb')})"
     if part.reads == "text":

@@ -10,7 +10,7 @@ from duckcredit.model import card, cases
 from duckcredit.model.inputs import ROW
 from duckcredit.model.portable import portable_value
 from duckcredit.model.predictor import Predictor
-from duckcredit.model.training import Publication
+from duckcredit.model.training import Publication, fitted
 
 if TYPE_CHECKING:
     from duckcredit.model.description import Model
@@ -101,7 +101,7 @@ class Scoring:
         )
 
     def _points(self, scale: Callable[[float], int]) -> tuple[str, list[tuple[str, str]]]:
-        n, shortfalls = self._model.fitted("give points").n, []
+        n, shortfalls = fitted(self._model.training, "give points").n, []
         for key, part in self._parts:
             points = {row: scale(part.effect(row)) for row in part.bins if row.scored}
             results = {row: str(value) for row, value in points.items()}
@@ -113,7 +113,7 @@ class Scoring:
         return _sum([f"_dc_points_{key}" for key, _ in self._parts] or [str(scale(0.0))]), shortfalls
 
     def _shortfalls(self) -> list[tuple[str, str]]:
-        n = self._model.fitted("give reasons").n
+        n = fitted(self._model.training, "give reasons").n
         # The margin keeps rounding from making a reason of a value that is the average.
         return [
             (literal(part.name), f"_dc_effect_{key} - {literal(part.average_effect(n) + 1e-9)}")

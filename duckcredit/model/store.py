@@ -1,5 +1,6 @@
 """Models in a database. The tables are for people and SQL; `definition` is what a model is loaded from."""
 
+import weakref
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -40,8 +41,7 @@ def load_model(con: duckdb.DuckDBPyConnection, name: str, version: int | None = 
     with input_errors():
         objects = Objects(con)
         stored = _versions(con, objects)
-        own = {number: form for found, number, form in stored if found.lower() == str(name).lower()}
-        if not own:
+        if not (own := _formats(stored, str(name))):
             names = ", ".join(sorted({found for found, _, _ in stored})) or "none"
             raise InputError(
                 f"No model has been published in this database as {shown(name)}. It has: {names}."
@@ -55,7 +55,7 @@ def load_model(con: duckdb.DuckDBPyConnection, name: str, version: int | None = 
             f"SELECT definition FROM {objects.in_main(_MODELS)} WHERE lower(name) = lower(?) AND version = ?",
             [name, wanted],
         ).fetchall()
-    return from_json(definition).from_connection(con)
+    return replace(from_json(definition), origin=weakref.ref(con))
 
 
 def published_model(con: duckdb.DuckDBPyConnection, source: str) -> "Model | None":
@@ -87,9 +87,7 @@ def write(
 ) -> int:
     """Add the model's next version, inside the caller's transaction."""
     name = str(publication.name)
-    version = 1 + max(
-        (number for found, number, _ in _versions(con, objects) if found.lower() == name.lower()), default=0
-    )
+    version = 1 + max(_formats(_versions(con, objects), name), default=0)
     for table, columns in TABLES.items():
         con.execute(
             f"CREATE TABLE IF NOT EXISTS {objects.in_main(table)} (name VARCHAR, version INTEGER, {columns})"
@@ -129,6 +127,11 @@ def _versions(con: duckdb.DuckDBPyConnection, objects: Objects) -> list[tuple[st
     return con.execute(
         f"SELECT name, version, format_version FROM {objects.in_main(_MODELS)} ORDER BY 2 ASC"
     ).fetchall()
+
+
+def _formats(stored: list[tuple[str, int, int]], name: str) -> dict[int, int]:
+    """The format of each version of that model."""
+    return {version: form for found, version, form in stored if found.lower() == name.lower()}
 
 
 def _exists(con: duckdb.DuckDBPyConnection, objects: Objects, table: str, columns: set[str]) -> bool:

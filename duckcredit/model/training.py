@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from duckcredit.errors import InputError
 from duckcredit.model.inputs import Input
 from duckcredit.model.source import Source
 
@@ -28,6 +29,11 @@ class Sample:
     """SQL over the source's row: the user's `where`, then what the fit left out on its own."""
 
     @property
+    def copies(self) -> str:
+        """SQL for a row's weight."""
+        return self.weight.sql() if self.weight else "1"
+
+    @property
     def where(self) -> str:
         return " AND ".join(f"({condition})" for condition in self.conditions) or "true"
 
@@ -51,6 +57,13 @@ class Training:
     @property
     def event_rate(self) -> float:
         return self.events / self.n
+
+
+def fitted(training: Training | None, purpose: str) -> Training:
+    """A model's record of its fit, for a purpose that cannot do without."""
+    if training is None:
+        raise InputError(f"An imported model cannot {purpose}: its training rows are unknown.")
+    return training
 
 
 @dataclass(frozen=True)

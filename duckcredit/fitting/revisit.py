@@ -1,4 +1,4 @@
-"""Going back to a model's training rows: leave-one-out probabilities and their classification table."""
+"""Going back to a model's training rows, which must be as they were."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,26 +8,21 @@ from typing import NoReturn
 
 import duckdb
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-from scipy.special import expit
-from sqlglot import exp
 
-from duckcredit.catalog.calls import input_errors, macro_query
-from duckcredit.catalog.install import register_macros
 from duckcredit.errors import InputError
-from duckcredit.fitting.algebra import inverse, padded, within
+from duckcredit.fitting.algebra import inverse, within
 from duckcredit.fitting.coding import described
+from duckcredit.fitting.decoder import Decoder
 from duckcredit.fitting.design import Design
 from duckcredit.fitting.estimator import Fit
-from duckcredit.fitting.likelihood import Likelihood, residuals
+from duckcredit.fitting.likelihood import Likelihood
 from duckcredit.fitting.profile import Profile
 from duckcredit.fitting.reading import reading
-from duckcredit.fitting.rows import Decoder, Rows
+from duckcredit.fitting.rows import Rows
 from duckcredit.fitting.stream import Stream
 from duckcredit.model.description import Model
 from duckcredit.model.predictor import Bin, Level
-from duckcredit.model.source import registered
+from duckcredit.model.training import fitted
 
 
 @dataclass(frozen=True)
@@ -46,7 +41,7 @@ class Revisit:
 
     def fit(self) -> Fit:
         """The model's estimates on these rows, which must give the likelihood that they gave then."""
-        design, training = self.design, self.model.fitted("be checked")
+        design, training = self.design, fitted(self.model.training, "be checked")
         chosen = tuple(range(len(design.parts)))
         active, beta = design.select(chosen), np.zeros(design.layout.width)
         beta[active] = [self.model.intercept, *(term.estimate for term in self.model.terms[1:])]
@@ -62,7 +57,7 @@ class Revisit:
 
 @contextmanager
 def revisit(model: Model, con: duckdb.DuckDBPyConnection, purpose: str) -> Iterator[Revisit]:
-    training = model.fitted(purpose)
+    training = fitted(model.training, purpose)
     decoder = Decoder(model.parts, training.sample.outcome_name)
     with training.sample.source.opened(con) as rows, reading(con, rows, training.sample, decoder) as stream:
         profile = stream.total(Profile.of)
@@ -72,36 +67,6 @@ def revisit(model: Model, con: duckdb.DuckDBPyConnection, purpose: str) -> Itera
             if not _held(found.bins) <= _held([row for row in part.bins if row.scored]):
                 _changed()
         yield Revisit(model, stream, decoder, profile, Design(model.parts, decoder, profile, stream.held))
-
-
-def classification_table(model: Model, con: duckdb.DuckDBPyConnection, step: float) -> pd.DataFrame:
-    register_macros(con, ["cutoff_sweep"])
-    with registered(con, leave_one_out(model, con)) as rows, input_errors():
-        query = macro_query(
-            "cutoff_sweep", rows, exp.column("event"), exp.column("p"), weight=exp.column("n"), step=step
-        )
-        return con.execute(query).df()
-
-
-def leave_one_out(model: Model, con: duckdb.DuckDBPyConnection) -> pa.Table:
-    """Each row's probability after one Newton step without it (of a weighted row, without one copy)."""
-    with revisit(model, con, "give a leave-one-out table") as again:
-        fit, layout = again.fit(), again.design.layout
-        covariance = padded(fit.covariance, fit.active, layout.width)
-
-        def of(read: Rows) -> pa.RecordBatch:
-            rows = again.as_terms(read)
-            log_odds, spread = layout.times(rows, fit.beta), layout.quadratic(rows, covariance)
-            _, residual, variance = residuals(rows, log_odds)
-            log_odds += model.shift - residual * spread / np.maximum(1 - variance * spread, 1e-12)
-            weight = np.ones(len(rows), np.int8) if rows.weight is None else rows.weight
-            return pa.record_batch({"event": rows.event, "p": expit(log_odds), "n": weight})
-
-        table = pa.Table.from_batches(list(again.stream.map(of)))
-    weights = table["n"].to_numpy()
-    if table["n"].type == pa.float64() and (weights == weights.round()).all() and weights.max() < 2**53:
-        return table.set_column(2, "n", table["n"].cast(pa.int64()))  # so that counts are whole numbers
-    return table
 
 
 def _held(bins: Sequence[Bin]) -> set[Level | None]:
