@@ -4,8 +4,8 @@
 CREATE MACRO _dc_usable_score(outcome, score, why) AS CASE
     WHEN _dc_check_outcome_type(outcome) AND _dc_check_score_type(score)
         AND _dc_check_values(_dc_double(outcome), _dc_double(score), why)
-        AND isfinite(_dc_double(outcome)) AND isfinite(_dc_double(score))
-    THEN _dc_double(score)
+        AND isfinite(_dc_double(outcome))
+    THEN _dc_known(score)
 END;
 
 CREATE MACRO _dc_class_scores(outcome, score, class) AS list_sort(

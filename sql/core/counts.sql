@@ -26,3 +26,7 @@ GROUP BY _dc_segment;
 CREATE MACRO _dc_with_totals(totals, details) AS TABLE
 SELECT t.*, d.* EXCLUDE (_dc_segment)
 FROM query_table(totals) t LEFT JOIN query_table(details) d ON t._dc_segment IS NOT DISTINCT FROM d._dc_segment;
+
+-- The share of the ROC curve's length, up and across, that `e` events and `m` non-events make.
+CREATE MACRO _dc_curve_share(e, m, all_e, all_m) AS
+    (coalesce(_dc_ratio(e, all_e), _dc_ratio(m, all_m)) + coalesce(_dc_ratio(m, all_m), _dc_ratio(e, all_e))) / 2;

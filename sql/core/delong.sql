@@ -36,12 +36,3 @@ SELECT
     _dc_delong_variance(p, q, area, event_squares, nonevent_squares) AS variance,
     greatest(gap_at, gap_above) AS widest_gap
 FROM _dc_moments;
-
--- Adds to each loan the weight of the other class that `ranking` puts below it, ties counting half.
-CREATE MACRO _dc_outranked(counted, ranking) AS TABLE
-SELECT *, CASE WHEN events > 0
-    THEN (sum(nonevents) OVER by_ranking)::DOUBLE - (sum(nonevents) OVER (by_ranking RANGE CURRENT ROW))::DOUBLE / 2
-    ELSE (sum(events) OVER by_ranking)::DOUBLE - (sum(events) OVER (by_ranking RANGE CURRENT ROW))::DOUBLE / 2
-END AS outranked
-FROM query_table(counted)
-WINDOW by_ranking AS (PARTITION BY _dc_segment ORDER BY ranking ASC);

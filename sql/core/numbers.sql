@@ -19,6 +19,8 @@ CREATE MACRO _dc_double(x) AS CASE
     WHEN typeof(x) NOT IN ('BOOLEAN', 'VARCHAR') OR x IS NOT NULL THEN TRY_CAST(x AS DOUBLE)
 END;
 
+CREATE MACRO _dc_known(x) AS CASE WHEN isfinite(_dc_double(x)) THEN _dc_double(x) END;
+
 -- A FLOAT 0.7 widens to 0.699999988. Going through text is too slow for every row, so FLOAT scores
 -- are shown as they print, and cutoffs are narrowed to meet them.
 CREATE MACRO _dc_shown(x, is_float) AS CASE WHEN is_float THEN x::FLOAT::VARCHAR::DOUBLE ELSE x END;

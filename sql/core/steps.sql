@@ -5,39 +5,22 @@
 
 -- With no weights, positions in one sort are counts of loans, and only the events need go further.
 CREATE MACRO _dc_steps_by_position(counted) AS TABLE
-WITH _dc_loans AS NOT MATERIALIZED (SELECT _dc_segment, _dc_score, events > 0 AS is_event FROM query_table(counted)),
--- Events come last among equal scores, so the last row of a tie knows where the tie and its events begin.
--- Partitioning by the default segment would slow the sort by a fifth. The planner drops the branch that is not needed.
-_dc_ranked AS (
-    SELECT
-        *, rank() OVER (ORDER BY _dc_score ASC NULLS FIRST) AS tie_start, rank() OVER upward AS class_start,
-        row_number() OVER upward AS position, lead(_dc_score, 1, 'infinity'::DOUBLE) OVER upward AS above
-    FROM _dc_loans WHERE _dc_is_undivided(_dc_segment)
-    WINDOW upward AS (ORDER BY _dc_score ASC NULLS FIRST, is_event ASC)
-    UNION ALL
-    SELECT
-        *, rank() OVER (PARTITION BY _dc_segment ORDER BY _dc_score ASC NULLS FIRST), rank() OVER within_segment,
-        row_number() OVER within_segment, lead(_dc_score, 1, 'infinity'::DOUBLE) OVER within_segment
-    FROM _dc_loans WHERE NOT _dc_is_undivided(_dc_segment)
-    WINDOW within_segment AS (PARTITION BY _dc_segment ORDER BY _dc_score ASC NULLS FIRST, is_event ASC)
-),
 -- Of the non-events, the highest stays to say how many loans there are, and the lowest to end the curve.
-_dc_counted AS (
+WITH _dc_counted AS (
     SELECT
-        *, CASE WHEN is_event THEN position - class_start + 1 ELSE 0 END AS events,
-        row_number() OVER downward - 1 AS rows_above, first_value(is_event) OVER downward AS is_top_event,
+        *, row_number() OVER downward - 1 AS rows_above, first_value(is_event) OVER downward AS is_top_event,
         first_value(position) OVER downward AS loans
-    FROM _dc_ranked
-    WHERE is_event OR isinf(above) OR tie_start = 1 AND above IS DISTINCT FROM _dc_score
+    FROM _dc_ranks(counted)
+    WHERE is_event OR isinf(above) OR tie_start = 1 AND ends_tie
     WINDOW downward AS (PARTITION BY _dc_segment ORDER BY position DESC)
 )
 SELECT
     _dc_segment, _dc_score, CASE WHEN isfinite(above) THEN above END AS score_above,
-    events, position - tie_start + 1 - events AS nonevents,
-    (events + rows_above - (rows_above > 0 AND NOT is_top_event)::BIGINT)::DOUBLE AS tp,
+    tied_events AS events, tied_nonevents AS nonevents,
+    (tied_events + rows_above - (rows_above > 0 AND NOT is_top_event)::BIGINT)::DOUBLE AS tp,
     loans - CASE WHEN _dc_score IS NULL THEN position ELSE tie_start - 1 END - tp AS fp
 FROM _dc_counted
-WHERE above IS DISTINCT FROM _dc_score;
+WHERE ends_tie;
 
 -- With weights, a running sum over every row is slow. So each loan joins the nearest event at or below it,
 -- and `run` adds up the non-events that did.

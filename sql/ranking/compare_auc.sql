@@ -27,7 +27,7 @@ WITH _dc_both AS (
 _dc_usable AS (
     SELECT
         _dc_segment, _dc_score, rival, is_usable,
-        events * is_usable::INTEGER AS events, nonevents * is_usable::INTEGER AS nonevents
+        events * is_usable::TINYINT AS events, nonevents * is_usable::TINYINT AS nonevents
     FROM _dc_both
 ),
 _dc_half_placed AS (SELECT * RENAME (outranked AS under_score) FROM _dc_outranked('_dc_usable', _dc_score)),

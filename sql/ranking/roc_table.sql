@@ -10,46 +10,55 @@
 CREATE MACRO roc_table(
     source, outcome, score, max_rows := NULL, segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
 ) AS TABLE
-WITH _dc_all AS (
+-- Scores are negated, so that going up them starts from the most event-like.
+WITH _dc_all AS MATERIALIZED (
+    SELECT * REPLACE (-_dc_score AS _dc_score)
     FROM _dc_rows(source, outcome, score, segment, weight, direction, checks := _dc_require(
         max_rows IS NULL OR max_rows::DOUBLE >= 2 AND max_rows::DOUBLE % 1 = 0,
         'max_rows must be a whole number, 2 or more: both ends of the curve are kept.'))
 ),
-_dc_scores AS MATERIALIZED (FROM _dc_by_score('_dc_all')),
-_dc_sums AS MATERIALIZED (
-    SELECT t.*, c.scores
-    FROM _dc_totals('_dc_scores') t
-    JOIN (SELECT _dc_segment, count(_dc_score) AS scores FROM _dc_scores GROUP BY _dc_segment) c
-        ON t._dc_segment IS NOT DISTINCT FROM c._dc_segment
+_dc_sums AS MATERIALIZED (FROM _dc_totals('_dc_all')),
+-- Grouping by score is wasted on single loans whose scores mostly differ.
+_dc_route AS MATERIALIZED (
+    SELECT coalesce(typeof(any_value(events)) <> 'DOUBLE' AND max(events + nonevents) = 1
+        AND approx_count_distinct(_dc_score) > count(*) / 4, false) AS by_loan
+    FROM _dc_all
 ),
-_dc_points AS (
-    SELECT _dc_segment, NULL AS _dc_score, 0e0 AS events, 0e0 AS nonevents, 0e0 AS tp, 0e0 AS fp FROM _dc_sums
+_dc_loans AS NOT MATERIALIZED (FROM _dc_all WHERE _dc_score IS NOT NULL AND (SELECT by_loan FROM _dc_route)),
+_dc_tied AS (FROM _dc_all WHERE _dc_score IS NOT NULL AND (SELECT NOT by_loan FROM _dc_route)),
+_dc_scores AS (FROM _dc_by_score('_dc_tied')),
+-- Materialized, because a sort that a union feeds directly runs out of memory.
+_dc_points AS MATERIALIZED (
+    SELECT _dc_segment, '-inf'::DOUBLE AS _dc_score, 0 AS scores_upto, 0e0 AS e, 0e0 AS m, 0e0 AS tp, 0e0 AS fp
+    FROM _dc_sums
     UNION ALL
-    SELECT
-        _dc_segment, _dc_score, events, nonevents, (sum(events) OVER downward)::DOUBLE,
-        (sum(nonevents) OVER downward)::DOUBLE
-    FROM _dc_scores
-    WHERE _dc_score IS NOT NULL
-    WINDOW downward AS (PARTITION BY _dc_segment ORDER BY _dc_score DESC ROWS UNBOUNDED PRECEDING)
+    SELECT _dc_segment, _dc_score, scores_upto, events, nonevents, events_upto, nonevents_upto
+    FROM _dc_ranks('_dc_scores')
+    UNION ALL
+    SELECT _dc_segment, _dc_score, scores_upto, tied_events, tied_nonevents, events_upto::DOUBLE AS tp, position - tp
+    FROM _dc_ranks('_dc_loans') WHERE ends_tie
 ),
-_dc_curve AS (
+-- Thinning keeps the points that pass one of max_rows - 1 even marks. The offset keeps marks off simple fractions.
+_dc_marked AS (
     SELECT
-        *, _dc_rest(all_nonevents, fp) AS tn, _dc_rest(all_events, tp) AS fn,
-        -- The share of the curve's length that is left after this point, and before it.
-        coalesce(_dc_ratio(fn, all_events), _dc_ratio(tn, total)) / 2
-            + coalesce(_dc_ratio(tn, all_nonevents), _dc_ratio(fn, total)) / 2 AS ahead,
-        ahead + coalesce(_dc_ratio(events, all_events), _dc_ratio(nonevents, total)) / 2
-            + coalesce(_dc_ratio(nonevents, all_nonevents), _dc_ratio(events, total)) / 2 AS was_ahead
+        *, _dc_curve_share(_dc_rest(all_events, tp), _dc_rest(all_nonevents, fp), all_events, all_nonevents) AS ahead,
+        ahead + _dc_curve_share(e, m, all_events, all_nonevents) AS was_ahead,
+        scores_upto = 0 OR ahead = 0 OR ceil(greatest(ahead * (max_rows - 1) - 1e-7 * pi(), 1))
+            < ceil(was_ahead * (max_rows - 1) - 1e-7 * pi()) AS passes_mark
     FROM _dc_with_totals('_dc_sums', '_dc_points')
+),
+-- Sorted before the rates widen the rows.
+_dc_curve AS (
+    FROM _dc_marked
+    WHERE max_rows IS NULL OR passes_mark OR scores_upto < max_rows
+    QUALIFY max_rows IS NULL OR passes_mark OR max(scores_upto) OVER (PARTITION BY _dc_segment) < max_rows
+    ORDER BY _dc_segment ASC NULLS LAST, _dc_score ASC
 )
 SELECT
-    _dc_label(_dc_segment) AS segment, _dc_shown(_dc_sign(direction) * _dc_score, is_float) AS cutoff,
+    _dc_label(_dc_segment) AS segment,
+    CASE WHEN isfinite(_dc_score) THEN _dc_shown(-_dc_sign(direction) * _dc_score, is_float) END AS cutoff,
     cast_to_type(c.tp, zero) AS tp, cast_to_type(c.fp, zero) AS fp,
     cast_to_type(c.tn, zero) AS tn, cast_to_type(c.fn, zero) AS fn,
     _dc_ratio(c.tp, c.tp + c.fn) AS sensitivity, _dc_ratio(c.tn, c.tn + c.fp) AS specificity,
     _dc_ratio(c.fp, c.tn + c.fp) AS false_positive_rate, _dc_ratio(c.tp, c.tp + c.fp) AS precision
-FROM _dc_curve c
--- Thinning keeps the points that pass one of max_rows - 1 even marks. The offset keeps marks off simple fractions.
-WHERE max_rows IS NULL OR scores < max_rows OR _dc_score IS NULL OR ahead = 0
-    OR ceil(greatest(ahead * (max_rows - 1) - 1e-7 * pi(), 1)) < ceil(was_ahead * (max_rows - 1) - 1e-7 * pi())
-ORDER BY _dc_segment ASC NULLS LAST, _dc_score DESC NULLS FIRST;
+FROM (SELECT *, _dc_rest(all_nonevents, fp) AS tn, _dc_rest(all_events, tp) AS fn FROM _dc_curve) c;

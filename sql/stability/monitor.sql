@@ -22,10 +22,13 @@ CREATE MACRO monitor(
     min_events := 20, min_auc_drop := 0.02, min_pd_ratio := 1.1, segment := 'all'::ENUM('all'), weight := true,
     direction := 'higher'
 ) AS TABLE
--- Each table is read once. The outcome is carried apart, since PSI counts the loans that lack one.
-WITH _dc_base AS MATERIALIZED (FROM _dc_monitored(baseline, outcome, score, 'all'::ENUM('all'), weight, true)),
+-- Each table is read once, and stored unchecked, since PSI counts the loans that lack an outcome.
+WITH _dc_base AS MATERIALIZED (
+    SELECT _dc_segment AS part, y, s, w FROM _dc_read(baseline, outcome, score, 'all'::ENUM('all'), weight)
+),
 _dc_book AS MATERIALIZED (
-    FROM _dc_monitored(source, outcome, score, segment, weight,
+    SELECT _dc_segment AS part, y, s, w
+    FROM _dc_read(source, outcome, score, segment, weight, checks :=
         _dc_require(len(psi_limits) = 2 AND 0 <= psi_limits[1] AND psi_limits[1] <= psi_limits[2],
                 'psi_limits must be [amber, red], ascending, as in [0.1, 0.25].')
             AND _dc_require(len(p_limits) = 2 AND 0 <= p_limits[2] AND p_limits[2] <= p_limits[1] AND p_limits[1] <= 1,
@@ -33,15 +36,17 @@ _dc_book AS MATERIALIZED (
             AND _dc_require(_dc_all_finite([min_loans, min_events, min_auc_drop, min_pd_ratio]),
                 'min_loans, min_events, min_auc_drop and min_pd_ratio must be numbers.'))
 ),
-_dc_base_steps AS MATERIALIZED (FROM _dc_steps('_dc_base', y, s, 'all'::ENUM('all'), w, direction)),
+_dc_base_steps AS MATERIALIZED (FROM _dc_steps('_dc_base', y, s, part, w, direction)),
 _dc_book_steps AS MATERIALIZED (FROM _dc_steps('_dc_book', y, s, part, w, direction)),
 _dc_outcomes AS (
     SELECT
-        part, coalesce(sum(w) FILTER (y IS NULL), 0) / sum(w) <= 0.05 AS is_mature,
-        sum(w * s) FILTER (y IS NOT NULL) AS expected,
-        direction = 'higher' AND bool_and(min(s) >= 0 AND max(s) <= 1) OVER ()
-            AND (SELECT min(s) >= 0 AND max(s) <= 1 FROM _dc_base) AS is_probability
-    FROM _dc_book
+        part, coalesce(sum(size) FILTER (NOT has_outcome), 0) / sum(size) <= 0.05 AS is_mature,
+        sum(size * pd) FILTER (has_outcome) AS expected,
+        direction = 'higher' AND bool_and(bool_and(pd BETWEEN 0 AND 1)) OVER () AND (
+            SELECT bool_and(_dc_known(s) BETWEEN 0 AND 1) FROM _dc_base WHERE _dc_double(w) IS DISTINCT FROM 0
+        ) AS is_probability
+    FROM (SELECT part, _dc_known(y) IS NOT NULL AS has_outcome, _dc_known(s) AS pd, _dc_known(w) AS size FROM _dc_book)
+    WHERE size IS DISTINCT FROM 0
     GROUP BY part
 ),
 _dc_ranked AS MATERIALIZED (
@@ -57,7 +62,7 @@ _dc_tests AS (
     SELECT
         _dc_segment, 1 AS place, n, psi AS value, p_value, least(n, n_baseline) >= min_loans AND n > 0 AS is_enough,
         (psi >= psi_limits[1])::INTEGER + (psi >= psi_limits[2])::INTEGER AS grade
-    FROM _dc_psi('_dc_base', '_dc_book', s, part, w, 10, NULL, [])
+    FROM _dc_psi('_dc_base', '_dc_book', _dc_printed(s), part, w, 10, NULL, [])
     UNION ALL
     SELECT
         _dc_segment, 2, cast_to_type(size, zero), fall,
