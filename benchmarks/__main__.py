@@ -5,10 +5,31 @@ A suite is a module of benchmarks/suites with `ROWS`, its usual sizes, and `race
 
 import argparse
 import pkgutil
+import sys
+from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
 from benchmarks.harness import run
+
+
+def table(suite, sizes, only):
+    """Markdown, with a row for each job and a column for each size."""
+    cells, targets = defaultdict(dict), {}
+    for size in sizes:
+        for race in (race for race in suite.races(size) if only in race.job):
+            seconds, ratio = run(race)
+            cell = f"{seconds:.3f} s, {ratio:.2f}x" + ("" if race.rows == size else f" on {race.rows:,}")
+            job = f"{race.job} | {race.peer_name}"
+            cells[job][size] = f"**{cell}**" if ratio < (race.target or 0) else cell
+            if race.target:
+                targets[job] = f"{race.target:.2g}x"
+            print(job, cell, file=sys.stderr)
+    lines = ["Job | Peer | Target | " + " | ".join(f"{size:,} rows" for size in sizes)]
+    lines.append("--- | --- | --:" + " | --:" * len(sizes))
+    for job, found in cells.items():
+        lines.append(" | ".join([job, targets.get(job, ""), *(found.get(size, "") for size in sizes)]))
+    return "\n".join(f"| {line} |" for line in lines)
 
 
 def main() -> None:
@@ -20,12 +41,7 @@ def main() -> None:
     options = parser.parse_args()
     for name in options.suites or suites:
         suite = import_module(f"benchmarks.suites.{name}")
-        print(f"\n### {name}\n\n| Job | Rows | duckcredit, s | Peer | Peer, s | Ratio | Target |")
-        print("|---|--:|--:|---|--:|--:|---|")
-        for rows in options.rows or suite.ROWS:
-            for race in suite.races(rows):
-                if options.only in race.job:
-                    print(run(race), flush=True)
+        print(f"\n### {name}\n\n{table(suite, options.rows or suite.ROWS, options.only)}", flush=True)
 
 
 main()

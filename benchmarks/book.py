@@ -5,6 +5,21 @@ import pandas as pd
 
 import duckcredit
 
+_PLAIN = [
+    "confusion_matrix", "classification_metrics", "cutoff_sweep", "best_cutoff", "strategy_table",
+    "roc_table", "roc_summary", "concordance", "gains_table", "hosmer_lemeshow", "hosmer_lemeshow_table",
+    "calibration_summary", "woe_table", "information_value",
+]  # fmt: skip
+_CALLS = [
+    *(f"{name}('book', y, pd)" for name in _PLAIN),
+    "grade_backtest('book', y, pd, grade)",
+    "compare_auc('book', y, pd, rival)",
+    "psi('book', 'book', pd)",
+    "psi_table('book', 'book', pd)",
+    "monitor('book', 'book', y, pd, segment := month)",
+]
+TABLE_MACROS = {call.partition("(")[0]: call for call in _CALLS}
+
 
 def scored_book(rows):
     """A connection with the table `book`."""

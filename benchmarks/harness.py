@@ -30,16 +30,11 @@ def best_time(work: Callable[[], object]) -> tuple[float, object]:
     return min(times), answer
 
 
-def run(race: Race) -> str:
-    """The race's result as a Markdown table row."""
+def run(race: Race) -> tuple[float, float]:
+    """Our time, and the peer's over it."""
     ours, our_answer = best_time(race.ours)
     peer, peer_answer = best_time(race.peer)
     np.testing.assert_allclose(
         np.asarray(our_answer, dtype=float), np.asarray(peer_answer, dtype=float), race.rtol, err_msg=race.job
     )
-    target = "" if race.target is None else f"{race.target:.2g}x"
-    missed = " **missed**" if race.target and peer / ours < race.target else ""
-    return (
-        f"| {race.job} | {race.rows:,} | {ours:.3f} | {race.peer_name} | {peer:.3f} "
-        f"| {peer / ours:.2f}x | {target}{missed} |"
-    )
+    return ours, peer / ours

@@ -2,47 +2,40 @@
 
 import sys
 import tempfile
-import time
-
-import duckdb
 
 import duckcredit
+from benchmarks.book import TABLE_MACROS
+from benchmarks.harness import best_time
 
-PLAIN = [
-    "confusion_matrix", "classification_metrics", "cutoff_sweep", "best_cutoff", "strategy_table",
-    "roc_summary", "concordance", "gains_table", "hosmer_lemeshow", "hosmer_lemeshow_table",
-    "calibration_summary", "woe_table", "information_value",
-]  # fmt: skip
-CALLS = [
-    *(f"{name}('book', y, pd)" for name in PLAIN),
-    "grade_backtest('book', y, pd, floor(10 * pd))",
-    "psi('book', 'book', pd)",
-    "psi_table('book', 'book', pd)",
-    "roc_table('book', y, pd)",
-    "compare_auc('book', y, pd, month)",
-    "monitor('book', 'book', y, pd, segment := month)",
-]
+BOOK = """
+SELECT (random() < pd)::INTEGER AS y, pd, pd + random() AS rival, (40 * pd)::INTEGER AS grade, month
+FROM (SELECT 0.25 * random() ** 3 + 1e-4 AS pd, (i % 36)::INTEGER AS month FROM range({rows}) r(i))
+"""
+# What DuckDB itself takes to do the two things that the macros spill for.
+BARE = {
+    "A bare sort": "SELECT max(k) FROM (SELECT y * rank() OVER (ORDER BY pd) AS k FROM book)",
+    "A bare stored copy, read twice": "WITH c AS MATERIALIZED (SELECT y, pd FROM book) "
+    "SELECT sum(y) FROM c WHERE pd > (SELECT avg(pd) FROM c)",
+}
 
 
 def main(rows):
+    sizes = (rows // 10, rows)
     with tempfile.TemporaryDirectory() as folder, duckcredit.connect() as con:
         con.execute(f"SET memory_limit = '2GB'; SET temp_directory = '{folder}'")
-        con.execute(
-            "COPY (SELECT (random() < pd)::INTEGER AS y, pd, month "
-            "FROM (SELECT 0.25 * random() ** 3 + 1e-4 AS pd, "
-            f"(i % 36)::INTEGER AS month FROM range({rows}) r(i))) TO '{folder}/book.parquet'"
-        )
-        con.execute(f"CREATE VIEW book AS FROM '{folder}/book.parquet'")
-        for call in CALLS:
-            start = time.perf_counter()
-            try:
-                returned = sum(len(batch) for batch in con.sql(f"FROM {call}").to_arrow_reader())
-            except duckdb.OutOfMemoryException:
-                print(f"| {call.partition('(')[0]} | out of memory | |", flush=True)
-                continue
-            print(
-                f"| {call.partition('(')[0]} | {returned:,} | {time.perf_counter() - start:.1f} |", flush=True
-            )
+        for size in sizes:
+            con.execute(f"COPY ({BOOK.format(rows=size)}) TO '{folder}/{size}.parquet'")
+
+        def seconds(query, size):
+            con.execute(f"CREATE OR REPLACE VIEW book AS FROM '{folder}/{size}.parquet'")
+            return best_time(lambda: sum(len(batch) for batch in con.sql(query).to_arrow_reader()))[0]
+
+        print(f"| Work | {sizes[0]:,} rows, s | {rows:,} rows, s | Growth |\n|---|--:|--:|--:|")
+        for name, query in (
+            BARE | {f"`{name}`": f"FROM {call}" for name, call in TABLE_MACROS.items()}
+        ).items():
+            few, many = (seconds(query, size) for size in sizes)
+            print(f"| {name} | {few:.2f} | {many:.1f} | {many / few:.0f}x |", flush=True)
 
 
 if __name__ == "__main__":

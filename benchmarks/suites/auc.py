@@ -50,6 +50,6 @@ def races(rows):
         return [roc_auc_score(data["y"], data["pd"], sample_weight=data["w"] if weight else None)]
 
     weighted = answer(con, "SELECT auc FROM roc_summary('book', y, pd, weight := w)")
-    yield Race("weighted", rows, weighted, "scikit-learn", lambda: scikit_learn("w"), 2 if large else 0.1)
+    yield Race("weighted", rows, weighted, "scikit-learn", lambda: scikit_learn("w"), 2 if large else None)
     aggregate = answer(con, "SELECT auc(y, pd) FROM book")
     yield Race("the aggregate auc", rows, aggregate, "scikit-learn", lambda: scikit_learn(None), 1)

@@ -37,6 +37,15 @@ def evidence(d):
     return np.log(good / bad), good - bad
 
 
+def qcut_stability(d):
+    was = quantile_bins(d).pd.agg(["min", "size"])
+    now = d.groupby(
+        pd.cut(d.later_pd, [-np.inf, *was["min"][1:], np.inf], right=False), observed=False
+    ).size()
+    was, now = was["size"].to_numpy() / len(d), now.to_numpy() / len(d)
+    return [np.dot(now - was, np.log(now / was))]
+
+
 def stability(d):
     edges = [-np.inf, *d.pd.quantile(np.arange(1, 10) / 10, interpolation="higher"), np.inf]
     was, now = (
@@ -74,46 +83,49 @@ def ks(d):
 
 
 S, P, B = "scikit-learn", "pandas", "'book', y, pd"
-# job, our query, the peer, its work, the columns that it reads, the target at 10 million rows
+# job, our query, the peer, its work, the columns that it reads
 JOBS = [
-    ("cutoff_sweep", f"SELECT sensitivity FROM cutoff_sweep({B})", S, sweep, "y, pd", 20),
-    ("confusion_matrix", f"SELECT n FROM confusion_matrix({B}, cutoff := 0.1)", S, cells, "y, pd", 2),
+    ("cutoff_sweep", f"SELECT sensitivity FROM cutoff_sweep({B})", S, sweep, "y, pd", "book", 20),
+    ("confusion_matrix", f"SELECT n FROM confusion_matrix({B}, cutoff := 0.1)", S, cells, "y, pd"),
     ("classification_metrics", f"SELECT tn, fp, fn, tp FROM classification_metrics({B}, cutoff := 0.1)",
-     S, cells, "y, pd", 2),
-    ("best_cutoff", f"SELECT value FROM best_cutoff({B}) WHERE criterion = 'youden'", S, youden, "y, pd", 2),
+     S, cells, "y, pd"),
+    ("best_cutoff", f"SELECT value FROM best_cutoff({B}) WHERE criterion = 'youden'", S, youden, "y, pd"),
     ("concordance", f"SELECT c FROM concordance({B})",
-     S, lambda d: [metrics.roc_auc_score(d.y, d.pd)], "y, pd", 2),
+     S, lambda d: [metrics.roc_auc_score(d.y, d.pd)], "y, pd"),
     ("roc_table", f"SELECT false_positive_rate, sensitivity FROM roc_table({B})",
-     S, lambda d: np.ravel(metrics.roc_curve(d.y, d.pd, drop_intermediate=False)[:2]), "y, pd", 2),
-    ("hosmer_lemeshow", f"SELECT chi_square FROM hosmer_lemeshow({B})", P, hosmer_lemeshow, "y, pd", 2),
+     S, lambda d: np.ravel(metrics.roc_curve(d.y, d.pd, drop_intermediate=False)[:2]), "y, pd"),
+    ("hosmer_lemeshow", f"SELECT chi_square FROM hosmer_lemeshow({B})", P, hosmer_lemeshow, "y, pd"),
     ("hosmer_lemeshow_table", f"SELECT expected_events FROM hosmer_lemeshow_table({B}, method := 'quantile')",
-     P, lambda d: quantile_bins(d)[["y", "pd"]].sum().pd, "y, pd", 2),
+     P, lambda d: quantile_bins(d)[["y", "pd"]].sum().pd, "y, pd"),
     ("gains_table", f"SELECT event_rate FROM gains_table({B})",
-     P, lambda d: quantile_bins(d).y.mean()[::-1], "y, pd", 2),
+     P, lambda d: quantile_bins(d).y.mean()[::-1], "y, pd"),
     ("strategy_table", f"SELECT loss FROM strategy_table({B}, exposure := w)",
-     P, lambda d: quantile_bins(d.assign(loss=d.y * d.w), 20).loss.sum().cumsum(), "y, pd, w", 2),
-    ("woe_table", "SELECT woe FROM woe_table('book', even, pd)", P, lambda d: evidence(d)[0], "even, pd", 2),
+     P, lambda d: quantile_bins(d.assign(loss=d.y * d.w), 20).loss.sum().cumsum(), "y, pd, w"),
+    ("woe_table", "SELECT woe FROM woe_table('book', even, pd)", P, lambda d: evidence(d)[0], "even, pd"),
     ("information_value", "SELECT iv FROM information_value('book', even, pd)",
-     P, lambda d: [np.dot(*evidence(d))], "even, pd", 2),
-    ("psi", "SELECT psi FROM psi('book', 'later', pd)", P, lambda d: [stability(d).sum()], "pd, later_pd", 2),
-    ("psi_table", "SELECT contribution FROM psi_table('book', 'later', pd)", P, stability, "pd, later_pd", 2),
+     P, lambda d: [np.dot(*evidence(d))], "even, pd"),
+    ("psi", "SELECT psi FROM psi('book', 'later', pd)", "pandas qcut", qcut_stability, "pd, later_pd"),
+    ("psi_table", "SELECT contribution FROM psi_table('book', 'later', pd)",
+     "pandas quantile", stability, "pd, later_pd"),
     ("compare_auc", f"SELECT std_error FROM compare_auc({B}, rival)",
-     "NumPy DeLong", fast_delong, "y, pd, rival", 2),
-    ("calibration_summary", f"SELECT brier, log_loss FROM calibration_summary({B})", S, losses, "y, pd", 2),
+     "NumPy DeLong", fast_delong, "y, pd, rival"),
+    ("calibration_summary", f"SELECT brier, log_loss FROM calibration_summary({B})", S, losses, "y, pd"),
     ("grade_backtest", f"SELECT jeffreys_p_value FROM grade_backtest({B}, grade)",
-     P, backtest, "y, pd, grade", 2),
-    ("the aggregate ks", "SELECT ks(y, pd) FROM book", "SciPy", ks, "y, pd", None),
+     P, backtest, "y, pd, grade"),
+    ("the aggregate ks", "SELECT ks(y, pd) FROM book", "SciPy", ks, "y, pd"),
     ("the aggregates brier, log_loss", "SELECT brier(y, pd), log_loss(y, pd) FROM book",
-     S, losses, "y, pd", 2),
+     S, losses, "y, pd"),
 ]  # fmt: skip
+
+
+def race(con, rows, job, query, name, work, columns, table="book", target=2):
+    def peer():
+        return work(con.sql(f"SELECT {columns} FROM {table}").df())
+
+    return Race(job, rows, answer(con, query), name, peer, target if rows >= 10_000_000 else None, 1e-6)
 
 
 def races(rows):
     con = scored_book(rows)
     con.execute("CREATE VIEW later AS SELECT later_pd AS pd FROM book")
-    for job, query, name, work, columns, target in JOBS:
-
-        def peer(work=work, columns=columns):
-            return work(con.sql(f"SELECT {columns} FROM book").df())
-
-        yield Race(job, rows, answer(con, query), name, peer, target if rows >= 10_000_000 else None, 1e-6)
+    return (race(con, rows, *job) for job in JOBS)

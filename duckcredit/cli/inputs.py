@@ -29,14 +29,7 @@ def connection(
         return open_database(":memory:")
     if not create and not database.expanduser().is_file():
         raise DatabaseError(f"There is no database {str(database)!r}. Check the path.")
-    con = open_database(database, read_only)
-    # Given a CSV or Parquet file, DuckDB opens a database in memory, and whatever we stored would be lost.
-    if con.execute(
-        "FROM duckdb_databases() WHERE database_name = current_database() AND path IS NULL"
-    ).fetchall():
-        con.close()
-        raise DatabaseError(f"{database} is not a DuckDB database. Name one, such as loans.duckdb.")
-    return con
+    return open_database(database, read_only)
 
 
 def load(

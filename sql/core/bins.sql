@@ -43,14 +43,15 @@ FROM _dc_parted;
 
 -- The rows of _dc_values, reduced to runs of numbers that lie in one bin, beside their segment's `edges`:
 -- `cuts`, else the quantile cuts, else NULL for a bin per value.
-CREATE MACRO _dc_cut(valued, groups, cuts) AS TABLE
+CREATE MACRO _dc_cut(valued, groups, cuts, special) AS TABLE
 WITH _dc_stored AS MATERIALIZED (FROM query_table(valued)),
 _dc_numbers AS NOT MATERIALIZED (
     SELECT _dc_segment, false AS is_float, x AS _dc_score, events, nonevents, NULL::TINYINT AS _dc_extra
-    FROM _dc_stored WHERE kind = _dc_kind('number') AND cuts IS NULL
+    FROM _dc_stored WHERE cuts IS NULL AND (len(special) = 0 OR kind <> _dc_kind('special'))
 ),
 _dc_keyed AS MATERIALIZED (
-    SELECT *, _dc_bin_key(groups, below, all_size, blocks, place) AS bin_key FROM _dc_blocks('_dc_numbers', groups)
+    SELECT *, _dc_bin_key(groups, below, all_size, blocks, place) AS bin_key
+    FROM _dc_blocks('_dc_numbers', groups) WHERE low IS NOT NULL
 ),
 _dc_starts AS (
     SELECT _dc_segment, min(low) AS low FROM _dc_keyed WHERE blocks > groups::DOUBLE GROUP BY _dc_segment, bin_key

@@ -2,7 +2,7 @@
 
 CREATE MACRO _dc_psi_bins(baseline, source, value, segment, weight, groups, cuts, special) AS TABLE
 WITH _dc_then AS (FROM _dc_values(baseline, false, value, 'all'::ENUM('all'), weight, groups, cuts, special)),
-_dc_then_edged AS (FROM _dc_cut('_dc_then', groups, cuts)),
+_dc_then_edged AS (FROM _dc_cut('_dc_then', groups, cuts, special)),
 _dc_before AS MATERIALIZED (FROM _dc_binned('_dc_then_edged') WHERE kind <> 'excluded'),
 _dc_now_edged AS (
     SELECT *, (SELECT any_value(all_edges) FROM _dc_before) AS edges

@@ -2,7 +2,7 @@
 
 CREATE MACRO _dc_woe_bins(source, outcome, value, segment, weight, groups, cuts, special) AS TABLE
 WITH _dc_valued AS (FROM _dc_values(source, outcome, value, segment, weight, groups, cuts, special)),
-_dc_edged AS (FROM _dc_cut('_dc_valued', groups, cuts)),
+_dc_edged AS (FROM _dc_cut('_dc_valued', groups, cuts, special)),
 _dc_shares AS (
     SELECT
         *, _dc_adjusted_share(e, m, sum(e) OVER whole) AS event_share,

@@ -24,20 +24,23 @@ WITH _dc_both AS (
         checks := _dc_check_direction(coalesce(challenger_direction, direction)))
     WHERE _dc_check_score_type(_dc_extra) AND _dc_check_values(0, rival, NULL)
 ),
-_dc_usable AS (
+-- Rows that are left out go to the top, where they shift nobody's position.
+_dc_by_current AS (
     SELECT
-        _dc_segment, _dc_score, rival, is_usable,
-        events * is_usable::TINYINT AS events, nonevents * is_usable::TINYINT AS nonevents
+        _dc_segment, events * is_usable::TINYINT AS events, nonevents * is_usable::TINYINT AS nonevents,
+        CASE WHEN is_usable THEN _dc_score ELSE 'infinity' END AS _dc_score,
+        CASE WHEN is_usable THEN rival ELSE 'infinity' END AS rival
     FROM _dc_both
 ),
-_dc_half_placed AS (SELECT * RENAME (outranked AS under_score) FROM _dc_outranked('_dc_usable', _dc_score)),
-_dc_placed AS (SELECT * RENAME (outranked AS under_rival) FROM _dc_outranked('_dc_half_placed', rival)),
+_dc_by_rival AS (
+    SELECT _dc_segment, events, nonevents, rival AS _dc_score, outranked AS under_score FROM _dc_ranks('_dc_by_current')
+),
 _dc_gains AS (
-    SELECT *, _dc_rest(under_rival, under_score) - _dc_rest(under_score, under_rival) AS gain FROM _dc_placed
+    SELECT *, _dc_rest(outranked, under_score) - _dc_rest(under_score, outranked) AS gain FROM _dc_ranks('_dc_by_rival')
 ),
 _dc_moments AS (
     SELECT
-        _dc_segment, _dc_zero(any_value(events)) AS zero, count(*) - sum(is_usable::INTEGER)::BIGINT AS n_excluded,
+        _dc_segment, _dc_zero(any_value(events)) AS zero, count_if(isinf(_dc_score))::BIGINT AS n_excluded,
         sum(events)::DOUBLE AS p, sum(nonevents)::DOUBLE AS q,
         _dc_ratio(fsum(events * under_score), p * q) AS auc, _dc_ratio(fsum(events * gain), p * q) AS difference,
         _dc_delong_variance(p, q, difference, fsum(events * gain * gain), fsum(nonevents * gain * gain)) AS variance

@@ -18,10 +18,12 @@ WITH _dc_all AS MATERIALIZED (
         'max_rows must be a whole number, 2 or more: both ends of the curve are kept.'))
 ),
 _dc_sums AS MATERIALIZED (FROM _dc_totals('_dc_all')),
--- Grouping by score is wasted on single loans whose scores mostly differ.
+-- Grouping is wasted on scores that mostly differ. But thinning needs each tie's size, which positions give for
+-- single loans alone.
 _dc_route AS MATERIALIZED (
-    SELECT coalesce(typeof(any_value(events)) <> 'DOUBLE' AND max(events + nonevents) = 1
-        AND approx_count_distinct(_dc_score) > count(*) / 4, false) AS by_loan
+    SELECT
+        approx_count_distinct(_dc_score) > count(*) / 4
+        AND (max_rows IS NULL OR _dc_is_one_loan(any_value(events))) AS by_loan
     FROM _dc_all
 ),
 _dc_loans AS NOT MATERIALIZED (FROM _dc_all WHERE _dc_score IS NOT NULL AND (SELECT by_loan FROM _dc_route)),
@@ -35,7 +37,9 @@ _dc_points AS MATERIALIZED (
     SELECT _dc_segment, _dc_score, scores_upto, events, nonevents, events_upto, nonevents_upto
     FROM _dc_ranks('_dc_scores')
     UNION ALL
-    SELECT _dc_segment, _dc_score, scores_upto, tied_events, tied_nonevents, events_upto::DOUBLE AS tp, position - tp
+    SELECT
+        _dc_segment, _dc_score, scores_upto, tied_events, tied_nonevents, events_upto::DOUBLE AS tp,
+        CASE WHEN _dc_is_one_loan(events) THEN position - tp ELSE nonevents_upto END
     FROM _dc_ranks('_dc_loans') WHERE ends_tie
 ),
 -- Thinning keeps the points that pass one of max_rows - 1 even marks. The offset keeps marks off simple fractions.
