@@ -26,8 +26,8 @@ _dc_sums AS (
 )
 SELECT
     _dc_label(_dc_segment) AS segment, cast_to_type(size, zero) AS n, n_excluded,
-    _dc_ratio(observed, size) AS event_rate,
-    _dc_ratio(expected, size) AS mean_score, _dc_ratio(observed, expected) AS observed_to_expected,
+    _dc_ratio(observed, size) AS event_rate, _dc_ratio(expected, size) AS mean_score,
+    _dc_ratio(observed, expected) AS observed_to_expected,
     _dc_ratio(squares, size) AS brier, _dc_ratio(surprise, size) AS log_loss,
     z AS spiegelhalter_z, _dc_chi_square_sf(z * z, 1) AS p_value
 FROM _dc_sums

@@ -13,7 +13,8 @@
 CREATE MACRO grade_backtest(source, outcome, score, grade, segment := 'all'::ENUM('all'), weight := true) AS TABLE
 WITH _dc_grades AS (
     SELECT
-        _dc_segment, _dc_extra, _dc_zero(any_value(events)) AS zero, sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m,
+        _dc_segment, _dc_extra, _dc_zero(any_value(events)) AS zero,
+        sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m,
         least(sum((events + nonevents) * _dc_score) / (e + m), 1) AS mean_score
     FROM _dc_rows(source, outcome, score, segment, weight, why := 'Convert points to probabilities first.',
         extra := grade, label := 'grade')
@@ -22,8 +23,7 @@ WITH _dc_grades AS (
 )
 SELECT
     _dc_label(_dc_segment) AS segment, _dc_extra AS grade, cast_to_type(e + m, zero) AS n,
-    cast_to_type(e, zero) AS events,
-    e / (e + m) AS event_rate, mean_score,
+    cast_to_type(e, zero) AS events, e / (e + m) AS event_rate, mean_score,
     CASE WHEN e = 0 THEN 1 ELSE _dc_beta_cdf(mean_score, e, m + 1) END AS binomial_p_value,
     _dc_jeffreys(mean_score, e, m) AS jeffreys_p_value
 FROM _dc_grades

@@ -24,9 +24,8 @@ WITH _dc_test AS (
     FROM _dc_hosmer_lemeshow_groups(source, outcome, score, segment, weight, groups, method)
     WHERE CASE
         WHEN expected = 0 AND events > 0 OR unexpected = 0 AND nonevents > 0 THEN error(concat(
-            'Scores of exactly ', max_score,
-            ' call an outcome impossible that happened, so the chi-square is infinite. ',
-            'Correct those scores, or bound them, as in greatest(least(pd, 0.9999), 0.0001).'))
+            'Scores of exactly ', max_score, ' call an outcome impossible that happened, so the chi-square is ',
+            'infinite. Correct those scores, or bound them, as in greatest(least(pd, 0.9999), 0.0001).'))
         ELSE true
     END
     GROUP BY _dc_segment

@@ -7,8 +7,8 @@
 -- mcc, youden`.
 --
 -- `baseline_accuracy` is the accuracy of always predicting the larger class, and `recall` repeats `sensitivity`.
--- SAS's "False POS" is `false_discovery_rate`, fp / (tp + fp); its "False NEG" is `false_omission_rate`, fn / (tn +
--- fn).
+-- SAS's "False POS" is `false_discovery_rate`, fp / (tp + fp);
+-- its "False NEG" is `false_omission_rate`, fn / (tn + fn).
 --
 -- Example:
 --     FROM classification_metrics('scored', defaulted, bureau_score, cutoff := 620, direction := 'lower');

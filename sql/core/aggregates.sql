@@ -20,6 +20,5 @@ CREATE MACRO _dc_placements(outcome, score) AS list_transform(
         'below': _dc_position(_dc_v['others'], _dc_x, false) / len(_dc_v['others'])::DOUBLE,
         'upto': _dc_position(_dc_v['others'], _dc_x, true) / len(_dc_v['others'])::DOUBLE}) END)[1];
 
-CREATE MACRO _dc_auc(outcome, score) AS
-    list_aggregate(list_transform(_dc_placements(outcome, score), lambda _dc_p: (_dc_p['below'] + _dc_p['upto']) / 2),
-        'favg');
+CREATE MACRO _dc_auc(outcome, score) AS list_aggregate(
+    list_transform(_dc_placements(outcome, score), lambda _dc_p: (_dc_p['below'] + _dc_p['upto']) / 2), 'favg');

@@ -1,7 +1,5 @@
 -- Counting checked rows. `counted` names a CTE with the columns of _dc_rows.
 
-CREATE MACRO _dc_sum(size) AS cast_to_type(sum(size), _dc_zero(any_value(size)));
-
 -- One row per segment and distinct score.
 CREATE MACRO _dc_by_score(counted) AS TABLE
 SELECT

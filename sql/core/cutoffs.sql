@@ -46,13 +46,13 @@ _dc_sound_buckets AS (
     SELECT * REPLACE ((_dc_score * 2 ** 17)::INTEGER AS _dc_score) FROM _dc_checked('_dc_few', why := why)
 ),
 _dc_buckets AS MATERIALIZED (FROM _dc_by_score('_dc_sound_buckets')),
+_dc_cutoffs AS (SELECT unnest(list) AS _dc_cutoff, unnest(range(1, len(list) + 1)) AS place FROM (SELECT cuts AS list)),
 _dc_flagged AS (
     SELECT
         t.*, c._dc_cutoff,
         coalesce(sum(b.events) OVER flagged, 0)::DOUBLE AS tp, coalesce(sum(b.nonevents) OVER flagged, 0)::DOUBLE AS fp
     FROM _dc_totals('_dc_buckets') t
-    CROSS JOIN (SELECT unnest(list) AS _dc_cutoff, unnest(range(1, len(list) + 1)) AS place
-        FROM (SELECT cuts AS list)) c
+    CROSS JOIN _dc_cutoffs c
     LEFT JOIN _dc_buckets b
         ON b._dc_segment IS NOT DISTINCT FROM t._dc_segment AND b._dc_score = c.place - (direction = 'lower')::INTEGER
     WINDOW flagged AS (PARTITION BY t._dc_segment ORDER BY _dc_sign(direction) * c.place DESC)

@@ -24,9 +24,11 @@ WITH _dc_arguments AS (
         segment AS _dc_segment, outcome AS _dc_y, weight AS _dc_w, extra AS _dc_extra,
         -- Checked in place, or the planner would see that 'pd' is no number and drop the query unrun.
         CASE WHEN _dc_check_score_type(score) THEN score END AS _dc_s,
-        typeof(weight) = 'BOOLEAN' OR suffix(alias([weight]), '(1)') AS _dc_is_unweighted,
         CASE WHEN NOT isnan(TRY_CAST(weight AS DOUBLE)) THEN sign(TRY_CAST(weight AS DOUBLE)) END AS _dc_weight_sign,
         typeof(struct_pack(*COLUMNS(*))) AS _dc_row_type,
+        -- The default, or the 1 that it is documented as. A column may be named "1" too.
+        typeof(weight) = 'BOOLEAN' OR alias([weight]) = alias([1]) AND NOT contains(_dc_row_type, '"1" ')
+            AS _dc_is_unweighted,
         checks AND _dc_check_outcome_type(outcome)
             AND _dc_require(_dc_is_number(weight), 'The weight must be a number. Column names go unquoted.')
             AND _dc_check_unquoted('segment', alias(segment), _dc_row_type)

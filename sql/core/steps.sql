@@ -57,6 +57,9 @@ _dc_stored AS MATERIALIZED (FROM _dc_input),
 _dc_any AS NOT MATERIALIZED (
     FROM query_table(CASE WHEN prefix(version(), 'v1.') THEN '_dc_stored' ELSE '_dc_input' END)
 ),
+_dc_first_scores AS (
+    SELECT s, is_unweighted, count(*) AS seen FROM (FROM _dc_any LIMIT 8192) GROUP BY _dc_segment, s, is_unweighted
+),
 _dc_glance AS MATERIALIZED (
     SELECT
         CASE
@@ -66,7 +69,7 @@ _dc_glance AS MATERIALIZED (
             ELSE 'weighted'
         END AS route,
         typeof(any_value(s)) = 'FLOAT' AS is_float
-    FROM (SELECT s, is_unweighted, count(*) AS seen FROM (FROM _dc_any LIMIT 8192) GROUP BY _dc_segment, s, 2)
+    FROM _dc_first_scores
 ),
 _dc_tied AS (FROM _dc_any WHERE (SELECT route = 'tied' FROM _dc_glance)),
 _dc_unweighted AS (FROM _dc_any WHERE (SELECT route = 'unweighted' FROM _dc_glance)),

@@ -15,8 +15,8 @@ WITH _dc_curve AS MATERIALIZED (FROM _dc_steps(source, outcome, score, segment, 
 _dc_sums AS (FROM _dc_step_totals('_dc_curve')),
 _dc_pairs AS (
     SELECT
-        _dc_segment, any_value(all_events + all_nonevents) AS size, any_value(n_excluded) AS n_excluded, any_value(zero) AS zero,
-        any_value(all_events * all_nonevents) AS pairs,
+        _dc_segment, any_value(all_events + all_nonevents) AS size, any_value(n_excluded) AS n_excluded,
+        any_value(zero) AS zero, any_value(all_events * all_nonevents) AS pairs,
         coalesce(fsum(events * _dc_rest(all_nonevents, fp)), 0) AS concordant,
         coalesce(fsum(events * _dc_rest(fp, nonevents)), 0) AS discordant,
         coalesce(fsum(events::DOUBLE * nonevents), 0) AS tied

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from fractions import Fraction
 
+import duckdb
 import numpy as np
 import pytest
 from hypothesis import assume, given
@@ -135,6 +136,20 @@ def test_psi_against_brute_force(con, baseline, loans, binning):
         )
     assert_rows(rows(con, f"FROM psi_table('was', 'book', s, {sql})"), expected)
     assert_rows(rows(con, f"FROM psi('was', 'book', s, {sql})"), totals)
+
+
+def test_a_struct_is_binned_by_all_of_its_fields(con):
+    table(con, y=[0, 1, 1], v=[0.25, 0.5, 0.5])
+    found = con.execute("SELECT bin, n FROM woe_table('t', y, {'v': v})").fetchall()
+    assert found == [("{'v': 0.25}", 1), ("{'v': 0.5}", 2)]
+
+
+@pytest.mark.parametrize(("was", "now"), [("numbers", "texts"), ("texts", "numbers")])
+def test_psi_refuses_a_number_beside_text(con, was, now):
+    table(con, "numbers", v=[1.0, 2.0])
+    table(con, "texts", v=["1", "NA"])
+    with pytest.raises(duckdb.Error, match="number in one table and not in the other"):
+        con.execute(f"SELECT count(*) FROM psi('{was}', '{now}', v)").fetchall()
 
 
 def test_quantile_cuts_of_a_skewed_value(con):

@@ -48,6 +48,19 @@ def test_ks_with_ties_in_any_order(con, loans):
     assert row(con, "FROM roc_summary('t', y, s)")["ks"] == pytest.approx(1 / 3)
 
 
+@pytest.mark.parametrize("name", ["1", "x(1"])
+def test_a_weight_that_is_only_named_like_the_default(con, name):
+    place = np.arange(10_000)
+    table(con, y=place % 3 == 0, s=place, **{name: 1 + (place >= 9000)})
+    assert row(con, f"""FROM roc_summary('t', y, s, weight := "{name}")""")["n"] == 11_000
+
+
+def test_a_long_curve_is_in_order(con):
+    con.execute("CREATE OR REPLACE TABLE long AS SELECT i % 9 = 0 AS y, sin(i) AS s FROM range(500000) r(i)")
+    flagged = con.execute("SELECT tp + fp AS n FROM roc_table('long', y, s)").fetchnumpy()["n"]
+    np.testing.assert_array_equal(flagged, np.arange(500_001))
+
+
 def test_huge_weights_do_not_overflow(con):
     table(con, y=[1, 1, 0, 0], s=[0.8, 0.3, 0.5, 0.1])
     assert_rows(

@@ -1,0 +1,31 @@
+-- Lists of cutoffs and edges.
+
+-- How many of the ascending `edges` lie below x, or at it too. Long lists are searched by halving.
+-- On DuckDB 1.5, a list_reduce that reads a column gives wrong answers if the rows' lists differ in length.
+-- So here, and everywhere else, its list has one length for all rows or its lambda reads no column.
+CREATE MACRO _dc_halving(edges, x, or_at, strides) AS list_reduce(strides, lambda _dc_k, _dc_stride: CASE
+    WHEN CASE WHEN or_at THEN edges[_dc_k + _dc_stride] <= x ELSE edges[_dc_k + _dc_stride] < x END
+        THEN _dc_k + _dc_stride
+    ELSE _dc_k
+END, 0::BIGINT);
+
+CREATE MACRO _dc_position(edges, x, or_at) AS CASE
+    WHEN len(edges) <= 24 THEN len(list_filter(edges, lambda _dc_e: CASE WHEN or_at THEN _dc_e <= x ELSE _dc_e < x END))
+    WHEN len(edges) < 1024 THEN _dc_halving(edges, x, or_at, [512, 256, 128, 64, 32, 16, 8, 4, 2, 1]::BIGINT[])
+    ELSE _dc_halving(edges, x, or_at, list_transform(range(30, -1, -1), lambda _dc_bit: 1 << _dc_bit))
+END;
+
+-- _dc_position(edges, x, true). The usual nine edges are spelled out, at a fifth of a lambda's cost.
+CREATE MACRO _dc_slot(edges, x) AS CASE
+    WHEN len(edges) = 9 THEN (x >= edges[1])::DOUBLE + (x >= edges[2])::DOUBLE + (x >= edges[3])::DOUBLE
+        + (x >= edges[4])::DOUBLE + (x >= edges[5])::DOUBLE + (x >= edges[6])::DOUBLE
+        + (x >= edges[7])::DOUBLE + (x >= edges[8])::DOUBLE + (x >= edges[9])::DOUBLE
+    ELSE _dc_position(edges, x, true)
+END;
+
+-- A list of cutoffs or cuts as ascending, distinct DOUBLEs.
+CREATE MACRO _dc_sorted(numbers) AS
+    list_sort(list_distinct(list_transform(numbers, lambda _dc_n: _dc_printed(_dc_n))), 'ASC');
+
+CREATE MACRO _dc_all_finite(numbers) AS
+    len(list_filter(numbers, lambda _dc_n: isfinite(_dc_double(_dc_n)))) = len(numbers);
