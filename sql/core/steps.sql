@@ -8,7 +8,9 @@ CREATE MACRO _dc_steps_by_position(counted) AS TABLE
 -- Of the non-events, the highest stays to say how many loans there are, and the lowest to end the curve.
 WITH _dc_counted AS (
     SELECT
-        *, row_number() OVER downward - 1 AS rows_above, first_value(is_event) OVER downward AS is_top_event,
+        *, above IS DISTINCT FROM _dc_score AS ends_tie,
+        _dc_tied_events(is_event, position, class_start) AS tied_events,
+        row_number() OVER downward - 1 AS rows_above, first_value(is_event) OVER downward AS is_top_event,
         first_value(position) OVER downward AS loans
     FROM _dc_ranks(counted)
     WHERE is_event OR isinf(above) OR tie_start = 1 AND ends_tie
@@ -16,7 +18,7 @@ WITH _dc_counted AS (
 )
 SELECT
     _dc_segment, _dc_score, CASE WHEN isfinite(above) THEN above END AS score_above,
-    tied_events AS events, tied_nonevents AS nonevents,
+    tied_events AS events, position - tie_start + 1 - tied_events AS nonevents,
     (tied_events + rows_above - (rows_above > 0 AND NOT is_top_event)::BIGINT)::DOUBLE AS tp,
     loans - CASE WHEN _dc_score IS NULL THEN position ELSE tie_start - 1 END - tp AS fp
 FROM _dc_counted

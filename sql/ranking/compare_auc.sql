@@ -33,10 +33,12 @@ _dc_by_current AS (
     FROM _dc_both
 ),
 _dc_by_rival AS (
-    SELECT _dc_segment, events, nonevents, rival AS _dc_score, outranked AS under_score FROM _dc_ranks('_dc_by_current')
+    SELECT _dc_segment, events, nonevents, rival AS _dc_score, outranked AS under_score
+    FROM _dc_outranked('_dc_by_current')
 ),
 _dc_gains AS (
-    SELECT *, _dc_rest(outranked, under_score) - _dc_rest(under_score, outranked) AS gain FROM _dc_ranks('_dc_by_rival')
+    SELECT *, _dc_rest(outranked, under_score) - _dc_rest(under_score, outranked) AS gain
+    FROM _dc_outranked('_dc_by_rival')
 ),
 _dc_moments AS (
     SELECT

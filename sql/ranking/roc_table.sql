@@ -35,12 +35,13 @@ _dc_points AS MATERIALIZED (
     FROM _dc_sums
     UNION ALL
     SELECT _dc_segment, _dc_score, scores_upto, events, nonevents, events_upto, nonevents_upto
-    FROM _dc_ranks('_dc_scores')
+    FROM _dc_running('_dc_scores')
     UNION ALL
     SELECT
-        _dc_segment, _dc_score, scores_upto, tied_events, tied_nonevents, events_upto::DOUBLE AS tp,
+        _dc_segment, _dc_score, scores_upto, _dc_tied_events(is_event, position, class_start) AS e,
+        position - tie_start + 1 - e, events_upto::DOUBLE AS tp,
         CASE WHEN _dc_is_one_loan(events) THEN position - tp ELSE nonevents_upto END
-    FROM _dc_ranks('_dc_loans') WHERE ends_tie
+    FROM _dc_running('_dc_loans')
 ),
 -- Thinning keeps the points that pass one of max_rows - 1 even marks. The offset keeps marks off simple fractions.
 _dc_marked AS (
