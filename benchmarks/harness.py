@@ -1,8 +1,10 @@
 """Timing duckcredit beside its peers, in one run, on the same table."""
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
@@ -20,20 +22,29 @@ class Race:
     rtol: float = 1e-9
 
 
-def best_time(work: Callable[[], object]) -> tuple[float, object]:
-    """The fastest of up to 15 runs, with the answer. Slow work runs fewer times."""
-    times: list[float] = []
-    while len(times) < 15 and sum(times) < (1 if len(times) >= 3 else 12):
+def timed(work: Callable[[], object]) -> Iterator[tuple[float, object]]:
+    """Up to 15 runs' times, with their answers. Slow work runs fewer times."""
+    runs, spent = 0, 0.0
+    while runs < 15 and spent < (2 if runs >= 3 else 12):
         start = time.perf_counter()
         answer = work()
-        times.append(time.perf_counter() - start)
-    return min(times), answer
+        seconds = time.perf_counter() - start
+        runs, spent = runs + 1, spent + seconds
+        yield seconds, answer
+
+
+def best_time(work: Callable[[], object]) -> float:
+    return min(seconds for seconds, _ in timed(work))
 
 
 def run(race: Race) -> tuple[float, float]:
-    """Our time, and the peer's over it."""
-    ours, our_answer = best_time(race.ours)
-    peer, peer_answer = best_time(race.peer)
+    """Our time, and the peer's over it. The two take turns, so that a slow spell of the machine hits both."""
+    ours = peer = math.inf
+    for our_run, peer_run in zip_longest(timed(race.ours), timed(race.peer)):
+        if our_run:
+            ours, our_answer = min(ours, our_run[0]), our_run[1]
+        if peer_run:
+            peer, peer_answer = min(peer, peer_run[0]), peer_run[1]
     np.testing.assert_allclose(
         np.asarray(our_answer, dtype=float), np.asarray(peer_answer, dtype=float), race.rtol, err_msg=race.job
     )

@@ -28,7 +28,7 @@ def main(rows):
 
         def seconds(query, size):
             con.execute(f"CREATE OR REPLACE VIEW book AS FROM '{folder}/{size}.parquet'")
-            return best_time(lambda: sum(len(batch) for batch in con.sql(query).to_arrow_reader()))[0]
+            return best_time(lambda: sum(len(batch) for batch in con.sql(query).to_arrow_reader()))
 
         print(f"| Work | {sizes[0]:,} rows, s | {rows:,} rows, s | Growth |\n|---|--:|--:|--:|")
         for name, query in (

@@ -10,9 +10,9 @@ def main():
     con = scored_book(1000)
 
     def milliseconds(run, query):
-        return f"{1000 * best_time(lambda: run(query).fetchnumpy())[0]:.1f}"
+        return f"{1000 * best_time(lambda: run(query).fetchnumpy()):.1f}"
 
-    yardstick, _ = best_time(lambda: roc_auc_score(*con.sql("SELECT y, pd FROM book").fetchnumpy().values()))
+    yardstick = best_time(lambda: roc_auc_score(*con.sql("SELECT y, pd FROM book").fetchnumpy().values()))
     print(f"Reading the table and calling roc_auc_score takes {1000 * yardstick:.1f} ms.\n")
     print("| Macro | `con.sql`, ms | `con.execute`, ms | Of which planning |\n|---|--:|--:|--:|")
     for name, call in TABLE_MACROS.items():

@@ -45,7 +45,10 @@ WHERE _dc_is_well_formed;
 -- check these groups than the rows. Weights are added only within a sign, so a bad one still shows.
 CREATE MACRO _dc_merged(unchecked) AS TABLE
 SELECT
-    _dc_segment, y, s, cast_to_type(sum(_dc_printed(w)), _dc_zero(_dc_as_weight(0, any_value(w)))) AS w,
+    _dc_segment, y, s,
+    cast_to_type(
+        CASE WHEN typeof(any_value(w)) = 'BOOLEAN' THEN count(*) * weight_sign ELSE sum(_dc_printed(w)) END,
+        _dc_zero(_dc_as_weight(0, any_value(w)))) AS w,
     count(*) AS copies, NULL AS _dc_extra
 FROM query_table(unchecked)
 GROUP BY _dc_segment, y, s, weight_sign;
