@@ -20,11 +20,14 @@ _PRESENT = """
 def register_macros(con: duckdb.DuckDBPyConnection, names: Iterable[str] | None = None) -> None:
     """Define macros for this connection only: all, or `names` and their helpers."""
     check_connection(con)
-    macros = all_macros() if names is None else with_helpers(names)
     present = _present(con)
-    _refuse_clashes(macros, present)
-    # Stored ones that are current are left to answer; older ones are shadowed.
+    wanted = all_macros() if names is None else with_helpers(names)
+    _refuse_clashes(wanted, present)
+    # Stored ones that are current are left to answer. Older ones are all shadowed, wanted or not, or they
+    # would go on to call newer helpers.
     in_force = {name: comment for (_, name, _), comment in sorted(present.items())}
+    stored = [macro for macro in all_macros() if in_force.get(macro.name, "").startswith(MARK)]
+    macros = with_helpers(macro.name for macro in (*wanted, *stored))
     if stale := [macro for macro in macros if in_force.get(macro.name) != macro.comment]:
         con.execute(_script(stale, "temp.main.")).fetchall()
 

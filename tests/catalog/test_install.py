@@ -1,4 +1,5 @@
 import duckdb
+import pandas as pd
 import pytest
 
 import duckcredit
@@ -89,6 +90,18 @@ def test_installing_over_older_macros_upgrades_them_under_the_users_views(path):
     with duckcredit.connect(path) as con:
         assert con.execute("FROM mine").fetchall() == [(0.75,)]
         assert "_dc_retired" not in stored(con)
+
+
+def test_an_older_macro_never_calls_a_newer_helper(path):
+    with duckdb.connect(path) as con:
+        con.execute(
+            f"CREATE MACRO _dc_ratio(x, y) AS x * y; COMMENT ON MACRO _dc_ratio IS '{MARK}old';"
+            "CREATE MACRO roc_summary(source, outcome, score) AS TABLE SELECT _dc_ratio(3, 0.25) AS auc;"
+            f"COMMENT ON MACRO TABLE roc_summary IS '{MARK}old'; CREATE VIEW mine AS {AUC}"
+        )
+    with duckdb.connect(path, read_only=True) as con:
+        duckcredit.rank_predictors(con, pd.DataFrame({"y": [0, 1], "x": [1, 2]}), "y")
+        assert con.execute("FROM mine").fetchall() == [(0.75,)]
 
 
 def test_the_script_installs_what_install_does(path, con):
