@@ -73,7 +73,9 @@ def by_own_cuts(frame, holdout, cuts):
         counts = np.bincount(2 * bins[0] + frame.y).reshape(-1, 2)
         shares = counts / counts.sum(axis=0)
         x[0][place], x[1][place] = (np.log(shares[:, 0] / shares[:, 1])[found] for found in bins)
-    return LogisticRegression(C=np.inf).fit(x[0].T, frame.y).predict_proba(x[1].T)[:, 1]
+    # The default solver stops well short of the maximum on weak predictors' small weights of evidence.
+    converged = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8)
+    return converged.fit(x[0].T, frame.y).predict_proba(x[1].T)[:, 1]
 
 
 def by_optbinning(frame, holdout):
@@ -99,7 +101,7 @@ def race(job, rows, numbers, categories=0, cuts=None):
         )
 
     if cuts:
-        return Race(job, rows, ours, "NumPy, scikit-learn", peer, target(2, rows), 1e-3)
+        return Race(job, rows, ours, "NumPy, scikit-learn", peer, target(2, rows), 1e-6)
     # On few rows the two searches for bins follow the noise, each in its own way.
     return Race(job, rows, ours, "optbinning", peer, target(5, rows), 0.02 if rows >= 20_000 else 0.1)
 
