@@ -13,15 +13,15 @@ def install(
     script: Annotated[bool, Option("--script", help="Print the SQL instead, for any DuckDB client.")] = False,
 ) -> None:
     """Store the macros in a DuckDB file, for any client."""
+    from duckcredit.catalog.database import open_database
     from duckcredit.catalog.install import install, install_script
-    from duckcredit.cli import inputs
 
     if script == (database is not None):
         raise BadParameter("Give either a database or --script.")
     if database is None:
         print(install_script())
         return
-    with inputs.connection(database, read_only=False, create=True) as con:
+    with open_database(database) as con:
         install(con)
     print(f"Installed the macros in {database}.")
 

@@ -22,12 +22,10 @@ from duckcredit.reporting.arguments import ROLES, evaluation_of, parse_roles, so
 from duckcredit.reporting.evaluation import Evaluation
 
 
-def connection(
-    database: Path | None, read_only: bool = True, create: bool = False
-) -> duckdb.DuckDBPyConnection:
+def connection(database: Path | None, read_only: bool = True) -> duckdb.DuckDBPyConnection:
     if database is None:
         return open_database(":memory:")
-    if not create and not database.expanduser().is_file():
+    if not database.expanduser().is_file():
         raise DatabaseError(f"There is no database {str(database)!r}. Check the path.")
     return open_database(database, read_only)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 
+from duckcredit.catalog.database import open_database
 from duckcredit.catalog.install import install, register_macros
 from duckcredit.catalog.macros import all_macros
 from duckcredit.catalog.transaction import atomic
@@ -89,7 +90,7 @@ def workspace(
         table += "_loans" if table.lower() == name.lower() else ""
     loans = None
     try:
-        with inputs.connection(database, read_only=False, create=True) as con:
+        with open_database(database or ":memory:") as con:
             Objects(con).check_free(name)
             # Those that a predictor or --where can call, such as sample_split.
             register_macros(
