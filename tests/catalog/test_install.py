@@ -78,13 +78,18 @@ def test_an_open_transaction_is_left_intact(path):
         assert con.execute("COMMIT; SELECT count(*) FROM loans").fetchall() == [(5,)]
 
 
-def test_installing_over_older_macros_upgrades_them_under_the_users_views(path):
+def store_older_macros(path, helper, auc):
+    """An earlier release's roc_summary, its one helper, and a user's view of it."""
     with duckdb.connect(path) as con:
         con.execute(
-            f"CREATE MACRO _dc_retired() AS 0; COMMENT ON MACRO _dc_retired IS '{MARK}old';"
-            "CREATE MACRO roc_summary(source, outcome, score) AS TABLE SELECT _dc_retired() AS auc;"
+            f"CREATE MACRO {helper}; COMMENT ON MACRO {helper.partition('(')[0]} IS '{MARK}old';"
+            f"CREATE MACRO roc_summary(source, outcome, score) AS TABLE SELECT {auc} AS auc;"
             f"COMMENT ON MACRO TABLE roc_summary IS '{MARK}old'; CREATE VIEW mine AS {AUC}"
         )
+
+
+def test_installing_over_older_macros_upgrades_them_under_the_users_views(path):
+    store_older_macros(path, "_dc_retired() AS 0", "_dc_retired()")
     with duckcredit.connect(path, read_only=True) as con:
         assert con.execute(AUC).fetchall() == [(0.75,)]
     with duckcredit.connect(path) as con:
@@ -93,12 +98,7 @@ def test_installing_over_older_macros_upgrades_them_under_the_users_views(path):
 
 
 def test_an_older_macro_never_calls_a_newer_helper(path):
-    with duckdb.connect(path) as con:
-        con.execute(
-            f"CREATE MACRO _dc_ratio(x, y) AS x * y; COMMENT ON MACRO _dc_ratio IS '{MARK}old';"
-            "CREATE MACRO roc_summary(source, outcome, score) AS TABLE SELECT _dc_ratio(3, 0.25) AS auc;"
-            f"COMMENT ON MACRO TABLE roc_summary IS '{MARK}old'; CREATE VIEW mine AS {AUC}"
-        )
+    store_older_macros(path, "_dc_ratio(x, y) AS x * y", "_dc_ratio(3, 0.25)")
     with duckdb.connect(path, read_only=True) as con:
         duckcredit.rank_predictors(con, pd.DataFrame({"y": [0, 1], "x": [1, 2]}), "y")
         assert con.execute("FROM mine").fetchall() == [(0.75,)]
