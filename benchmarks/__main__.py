@@ -19,7 +19,7 @@ def table(suite, sizes, only):
     for size in sizes:
         for race in (race for race in suite.races(size) if only in race.job):
             seconds, ratio = run(race)
-            cell = f"{seconds:.3f} s, {ratio:.2f}x" + ("" if race.rows == size else f" on {race.rows:,}")
+            cell = f"{seconds:.3f} s, {ratio:.2f}x"
             job = f"{race.job} | {race.peer_name}"
             cells[job][size] = f"**{cell}**" if ratio < (race.target or 0) else cell
             if race.target:

@@ -14,7 +14,6 @@ class Race:
     """One job. Both sides start from the same data and return numbers that must agree."""
 
     job: str
-    rows: int
     ours: Callable[[], object]
     peer_name: str
     peer: Callable[[], object]

@@ -24,7 +24,7 @@ def races(rows):
 
         segment = f", segment := {by}" if by else ""
         ours = answer(con, f"SELECT auc FROM roc_summary('{source}', {y}, {s}{segment})")
-        return Race(job, rows, ours, "polars-ds", peer, target if large else None)
+        return Race(job, ours, "polars-ds", peer, target if large else None)
 
     yield race("distinct scores", "y", "pd")
     yield race("points, INTEGER", "y", "points")
@@ -50,6 +50,6 @@ def races(rows):
         return [roc_auc_score(data["y"], data["pd"], sample_weight=data["w"] if weight else None)]
 
     weighted = answer(con, "SELECT auc FROM roc_summary('book', y, pd, weight := w)")
-    yield Race("weighted", rows, weighted, "scikit-learn", lambda: scikit_learn("w"), 2 if large else None)
+    yield Race("weighted", weighted, "scikit-learn", lambda: scikit_learn("w"), 2 if large else None)
     aggregate = answer(con, "SELECT auc(y, pd) FROM book")
-    yield Race("the aggregate auc", rows, aggregate, "scikit-learn", lambda: scikit_learn(None), 1)
+    yield Race("the aggregate auc", aggregate, "scikit-learn", lambda: scikit_learn(None), 1)

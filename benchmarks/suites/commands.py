@@ -89,12 +89,9 @@ def races(rows: int) -> Iterator[Race]:
             "check --report, Parquet": ((parquet, "pd", folder / "report.html"), 2),
         }
         for job, (arguments, target) in checks.items():
-            yield Race(
-                job, rows, partial(_our_check, *arguments), _PEER, partial(_peer_check, *arguments), target
-            )
+            yield Race(job, partial(_our_check, *arguments), _PEER, partial(_peer_check, *arguments), target)
         yield Race(
             "sql, roc_summary of Parquet",
-            rows,
             lambda: _ours("sql", f"FROM roc_summary('{parquet}', bad, pd)")[0]["auc"],
             _PEER,
             lambda: float(_python("-c", _AUC, parquet)),
@@ -103,7 +100,6 @@ def races(rows: int) -> Iterator[Race]:
         monitor = "monitor --outcome bad --score pd --segment month --baseline"
         yield Race(
             "monitor, Parquet",
-            rows,
             lambda: [
                 r["value"] for r in _ours(monitor, baseline, parquet)["monitor"] if r["test"] == "pd_ratio"
             ],
@@ -115,7 +111,6 @@ def races(rows: int) -> Iterator[Race]:
         )
         yield Race(
             "fit and publish, Parquet",
-            rows,
             partial(_our_fit, folder),
             _PEER,
             lambda: _peer("fit.py", folder / "raw.parquet", folder / "out.parquet")["x0"],

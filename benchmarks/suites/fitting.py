@@ -42,7 +42,7 @@ def races(rows):
         def peer():
             return glum_fit(con, peer_source or repr(source), "weight" in options)[:3]
 
-        return Race(f"fit, {job}", rows, ours, "glum", peer, target(ratio, rows), 1e-4)
+        return Race(f"fit, {job}", ours, "glum", peer, target(ratio, rows), 1e-4)
 
     con = loans(rows, 30)
     yield race("30 numbers", con)
@@ -94,7 +94,7 @@ def _firth(con, rows):
             if np.abs(step).max() < 1e-9:
                 return beta
 
-    return Race("Firth, 10 numbers", rows, ours, "NumPy", peer, target(2, rows), 1e-6)
+    return Race("Firth, 10 numbers", ours, "NumPy", peer, target(2, rows), 1e-6)
 
 
 def _in_sql(con, rows):
@@ -109,4 +109,4 @@ def _in_sql(con, rows):
         groups = con.sql("FROM loans").df().groupby("w")
         return [sm.Logit(g["y"], sm.add_constant(g[names])).fit(disp=False).params["x0"] for _, g in groups]
 
-    return Race("logistic_fit, 4 groups", rows, ours, "statsmodels", peer, target(2, rows), 1e-6)
+    return Race("logistic_fit, 4 groups", ours, "statsmodels", peer, target(2, rows), 1e-6)

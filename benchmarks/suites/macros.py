@@ -31,9 +31,9 @@ def hosmer_lemeshow(d):
     return [((bins.seen - bins.due) ** 2 / (bins.due * (1 - bins.due / bins.n))).sum()]
 
 
-def evidence(d):
-    bins = quantile_bins(d).even.agg(["size", "sum"])
-    bad, good = bins["sum"] / bins["sum"].sum(), (bins["size"] - bins["sum"]) / (len(d) - bins["sum"].sum())
+def evidence(groups):
+    bins = groups.even.agg(["size", "sum"])
+    bad, good = (counts / counts.sum() for counts in (bins["sum"], bins["size"] - bins["sum"]))
     return np.log(good / bad), good - bad
 
 
@@ -101,9 +101,10 @@ JOBS = [
      P, lambda d: quantile_bins(d).y.mean()[::-1], "y, pd"),
     ("strategy_table", f"SELECT loss FROM strategy_table({B}, exposure := w)",
      P, lambda d: quantile_bins(d.assign(loss=d.y * d.w), 20).loss.sum().cumsum(), "y, pd, w"),
-    ("woe_table", "SELECT woe FROM woe_table('book', even, pd)", P, lambda d: evidence(d)[0], "even, pd"),
+    ("woe_table", "SELECT woe FROM woe_table('book', even, pd)",
+     P, lambda d: evidence(quantile_bins(d))[0], "even, pd"),
     ("information_value", "SELECT iv FROM information_value('book', even, pd)",
-     P, lambda d: [np.dot(*evidence(d))], "even, pd"),
+     P, lambda d: [np.dot(*evidence(quantile_bins(d)))], "even, pd"),
     ("psi", "SELECT psi FROM psi('book', 'later', pd)", "pandas qcut", qcut_stability, "pd, later_pd"),
     ("psi_table", "SELECT contribution FROM psi_table('book', 'later', pd)",
      "pandas quantile", stability, "pd, later_pd"),
@@ -122,7 +123,7 @@ def race(con, rows, job, query, name, work, columns, table="book", target=2):
     def peer():
         return work(con.sql(f"SELECT {columns} FROM {table}").df())
 
-    return Race(job, rows, answer(con, query), name, peer, target if rows >= 10_000_000 else None, 1e-6)
+    return Race(job, answer(con, query), name, peer, target if rows >= 10_000_000 else None, 1e-6)
 
 
 def races(rows):

@@ -101,9 +101,9 @@ def race(job, rows, numbers, categories=0, cuts=None):
         )
 
     if cuts:
-        return Race(job, rows, ours, "NumPy, scikit-learn", peer, target(2, rows), 1e-6)
+        return Race(job, ours, "NumPy, scikit-learn", peer, target(2, rows), 1e-6)
     # On few rows the two searches for bins follow the noise, each in its own way.
-    return Race(job, rows, ours, "optbinning", peer, target(5, rows), 0.02 if rows >= 20_000 else 0.1)
+    return Race(job, ours, "optbinning", peer, target(5, rows), 0.02 if rows >= 20_000 else 0.1)
 
 
 def races(rows):

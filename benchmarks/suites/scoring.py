@@ -39,7 +39,7 @@ def race(job, con, rows, **options):
     def view():
         return con.execute("SELECT sum(probability) FROM scored").fetchall()[0][0]
 
-    return Race(f"view, {job}", rows, view, "scikit-learn", predict, target(2, rows))
+    return Race(f"view, {job}", view, "scikit-learn", predict, target(2, rows))
 
 
 def races(rows):

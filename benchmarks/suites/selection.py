@@ -42,12 +42,11 @@ def race(con, rows, count, method):
         return [int(name[1:]) for name in model.predictors]
 
     if rows < LARGE:
-        return Race(job, rows, ours, "statsmodels loop", lambda: statsmodels_loop(con, method))
+        return Race(job, ours, "statsmodels loop", lambda: statsmodels_loop(con, method))
     # The loop would take many minutes. A fit does not select, so each side is asked whether it found what
     # was built into the data.
     return Race(
         job,
-        rows,
         lambda: set(ours()) >= set(range(20)),
         f"one glum fit of all {count}",
         lambda: (np.sign(glum_fit(con, errors=False)[:20]) == (-1) ** np.arange(20)).all(),

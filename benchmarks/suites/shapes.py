@@ -1,11 +1,10 @@
 """The grouping and comparing macros on other shapes of book: ties, segments, categories and weights."""
 
-import numpy as np
 import pandas as pd
 from sklearn import metrics
 
 from benchmarks.book import scored_book
-from benchmarks.suites.macros import P, S, fast_delong, hosmer_lemeshow, race
+from benchmarks.suites.macros import P, S, evidence, fast_delong, hosmer_lemeshow, race
 
 ROWS = (1_000_000, 10_000_000)
 
@@ -16,12 +15,6 @@ def curve(d, weight=None):
 
 def monthly(d):
     return [hosmer_lemeshow(month)[0] for _, month in d.groupby("month")]
-
-
-def evidence(d):
-    bins = d.groupby("level").even.agg(["size", "sum"])
-    bad, good = bins["sum"], bins["size"] - bins["sum"]
-    return np.log(good / good.sum() / (bad / bad.sum()))
 
 
 def branch_sizes(d):
@@ -42,7 +35,7 @@ JOBS = [
     ("gains_table, 10,000 segments", "SELECT count(*) FROM gains_table('book', y, pd, segment := branch)",
      P, branch_sizes, "y, pd, branch"),
     ("woe_table, 150 levels", "SELECT woe FROM woe_table('levels', even, level)",
-     P, evidence, "even, level", "levels"),
+     P, lambda d: evidence(d.groupby("level"))[0], "even, level", "levels"),
 ]  # fmt: skip
 
 

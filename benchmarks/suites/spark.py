@@ -42,4 +42,4 @@ def races(rows):
         )
         spark.read.parquet(f"{folder}/book").createOrReplaceTempView("book")
         # Both sides coarsen: the evaluator to 1,000 bins.
-        yield Race("summarize, then roc_summary", rows, ours, "BinaryClassificationEvaluator", peer, 2, 1e-4)
+        yield Race("summarize, then roc_summary", ours, "BinaryClassificationEvaluator", peer, 2, 1e-4)
