@@ -38,7 +38,6 @@ def views(
 ) -> None:
     """Create views of the standard tables, for BI tools."""
     from duckcredit.cli import inputs
-    from duckcredit.cli.outcomes import with_later_gaps
     from duckcredit.cli.output import inert
     from duckcredit.reporting.dashboard import create_views
 
@@ -46,8 +45,7 @@ def views(
         raise BadParameter("--period is for monitoring, which needs --baseline.")
     given = vars(scoring) | {"baseline": baseline, "period": period}
     with inputs.connection(database, read_only=False) as con:
-        evaluation = inputs.evaluation(con, source, None, given)
-        names = create_views(con, with_later_gaps(evaluation) if scoring.event else evaluation, prefix)
+        names = create_views(con, inputs.evaluation(con, source, None, given, for_views=True), prefix)
     print(inert("\n".join(names)))
 
 

@@ -80,13 +80,17 @@ def source(
 
 
 def evaluation(
-    con: duckdb.DuckDBPyConnection, loans: str, read: ReadOptions | None, given: Mapping[str, Any]
+    con: duckdb.DuckDBPyConnection,
+    loans: str,
+    read: ReadOptions | None,
+    given: Mapping[str, Any],
+    for_views: bool = False,
 ) -> Evaluation:
     """`given` holds the command's options by name."""
     table = source(con, loans, read, given, "loans")
     options = _respelled(given, source_columns(con, table))
     event = options.pop("event")
-    return with_event(con, evaluation_of(con, table, **options), event)
+    return with_event(con, evaluation_of(con, table, **options), event, for_views)
 
 
 def _respelled(given: Mapping[str, Any], columns: Collection[str]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from sqlglot import exp
 from duckcredit.catalog.calls import input_errors
 from duckcredit.cli.output import tell
 from duckcredit.errors import InputError
-from duckcredit.files.spelling import plain_form
+from duckcredit.files.spelling import plain_form, plain_form_sql
 from duckcredit.formats import cell, is_number
 from duckcredit.model.source import Source
 from duckcredit.reporting.evaluation import Evaluation
@@ -19,29 +19,25 @@ from duckcredit.reporting.evaluation import Evaluation
 _NO_OUTCOME = ("", "na", "n/a", "#n/a", "null", "nan", "\\n")
 
 
-def with_event(con: duckdb.DuckDBPyConnection, evaluation: Evaluation, event: str | None) -> Evaluation:
+def with_event(
+    con: duckdb.DuckDBPyConnection, evaluation: Evaluation, event: str | None, for_views: bool = False
+) -> Evaluation:
     """The evaluation with an outcome that the macros take, and with its numbers known to be numbers."""
     sources = [evaluation.source, *filter(None, [evaluation.baseline])]
     for role in ("score", "weight", "challenger"):
         for source in sources[:1] if role == "challenger" else sources:
             if role in evaluation.roles:
                 _require_number(con, source, role, evaluation.roles[role])
-    outcome = event_expression(con, sources, evaluation.roles["outcome"], event)
+    outcome = event_expression(con, sources, evaluation.roles["outcome"], event, for_views)
     return replace(evaluation, roles={**evaluation.roles, "outcome": outcome})
 
 
-def with_later_gaps(evaluation: Evaluation) -> Evaluation:
-    """For a view, which will meet rows that are not there yet: an NA among them is no non-event."""
-    outcome = evaluation.roles["outcome"]  # a comparison, made by `event_expression`
-    if not outcome.expression.is_string:
-        return evaluation
-    spelled = exp.Lower(this=exp.Trim(this=exp.cast(outcome.this, "VARCHAR")))
-    known = exp.case().when(spelled.isin(*_NO_OUTCOME).not_(), outcome)
-    return replace(evaluation, roles={**evaluation.roles, "outcome": known})
-
-
 def event_expression(
-    con: duckdb.DuckDBPyConnection, sources: Sequence[str], outcome: exp.Expr, event: str | None
+    con: duckdb.DuckDBPyConnection,
+    sources: Sequence[str],
+    outcome: exp.Expr,
+    event: str | None,
+    for_views: bool = False,
 ) -> exp.Expr:
     """True where the outcome is the event, and NULL where it is not known."""
     name = outcome.name if isinstance(outcome, exp.Column) else outcome.sql("duckdb")
@@ -71,9 +67,19 @@ def event_expression(
         tell(f"Note: The event is {_shown(events[0])}. Every other value is a non-event, of {listed}.")
     if isinstance(events[0], str) and not all(by_source):  # a column with no values was loaded as numbers
         outcome = exp.cast(outcome, "VARCHAR")
+    if for_views:
+        return _however_spelled(outcome, events[0], values)
     for gap in gaps:
         outcome = exp.Nullif(this=outcome, expression=exp.Literal.string(str(gap)))
     return outcome.eq(exp.convert(events[0]))
+
+
+def _however_spelled(outcome: exp.Expr, event: object, seen: Sequence[object]) -> exp.Expr:
+    """A view will meet rows that are not there yet. Among them, `NA` and `LOST ` are no non-events."""
+    plain = plain_form_sql(exp.cast(outcome, "VARCHAR"))
+    is_event = plain.eq(plain_form_sql(exp.Literal.string(str(event))))
+    as_seen = outcome.eq(exp.convert(event))  # spares nearly every row the folding
+    return exp.case().when(outcome.isin(*seen), as_seen).when(plain.isin(*_NO_OUTCOME).not_(), is_event)
 
 
 def _distinct(con: duckdb.DuckDBPyConnection, source: str, expression: exp.Expr) -> list[object]:

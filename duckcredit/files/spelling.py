@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from sqlglot import exp
+
 # In lower case: those of R, SAS (with its special missing values), pandas, databases and spreadsheets.
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "<na>", "nat", "null", "none", "\\n", ".", "._"}
@@ -79,3 +81,12 @@ def is_label(text: str) -> bool:
 def plain_form(text: str) -> str:
     """A value without the differences that typing brings: case, width, outer spaces and a full stop."""
     return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".")
+
+
+def plain_form_sql(text: exp.Expr) -> exp.Expr:
+    """`plain_form` in DuckDB, which has no NFKC. Of the other widths, it folds the wide forms of ASCII."""
+    narrow = "".join(char for char in map(chr, range(33, 127)) if not char.isupper())
+    wide = "".join(chr(ord(char) + 0xFEE0) for char in narrow)
+    folded = exp.func("translate", exp.Lower(this=text), exp.convert(wide), exp.convert(narrow))
+    ends = exp.convert(r"^[\s\pZ]+|\.*[\s\pZ]*$")
+    return exp.Anonymous(this="regexp_replace", expressions=[folded, ends, exp.convert(""), exp.convert("g")])

@@ -128,15 +128,34 @@ def test_views_and_export(cli, book):
     assert "It has: scored" in cli("export a.duckdb other").err
 
 
-@pytest.mark.parametrize("kind", ["VARCHAR", "ENUM('lost', 'paid', 'NA', ' n/a', '')"])
-def test_views_leave_out_later_loans_with_no_outcome(cli, kind):
+GAPS = ["NA", " n/a", "", "NA.", "null\t", "\xa0NaN", "\uff2e\uff21"]
+LOST = ["Lost", "lost ", "LOST.", "\uff4cost"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "event", "others", "gaps", "events"),
+    [
+        ("VARCHAR", "lost", ["paid", "sold"], GAPS, LOST),
+        ("ENUM({})", "lost", ["paid", "sold"], GAPS, LOST),
+        ("DOUBLE", "2", ["1", "20"], ["NaN"], ["2"]),
+    ],
+)
+def test_views_read_later_outcomes_however_they_are_spelled(cli, kind, event, others, gaps, events):
+    def add(values, pd):
+        with duckdb.connect("a.duckdb") as con:
+            con.execute("INSERT INTO t SELECT unnest(?), ?", [values, pd])
+
+    levels = ", ".join(f"'{level}'" for level in [event, *others, *gaps, *events])
     with duckdb.connect("a.duckdb") as con:
-        con.execute(f"CREATE TABLE t (status {kind}, pd DOUBLE)")
-        con.execute("INSERT INTO t VALUES ('lost', 0.6), ('paid', 0.2)")
-    assert cli("views a.duckdb t --outcome status --event lost --score pd").status == 0
+        con.execute(f"CREATE TABLE t (status {kind.format(levels)}, pd DOUBLE)")
+    add([event], 0.6)
+    add(others[:1], 0.2)
+    assert cli(f"views a.duckdb t --outcome status --event {event} --score pd").status == 0
+    add(gaps + events, 0.9)
+    add(others, 0.1)
     with duckdb.connect("a.duckdb") as con:
-        con.execute("INSERT INTO t VALUES ('NA', 0.9), (' n/a', 0.9), ('', 0.9), ('paid', 0.1)")
-        assert con.execute("SELECT n, n_excluded, auc FROM t_roc_summary").fetchall() == [(3, 3, 1)]
+        found = con.execute("SELECT n, events, n_excluded, auc FROM t_roc_summary").fetchall()
+    assert found == [(4 + len(events), 1 + len(events), len(gaps), 1)]
 
 
 def test_sql_tells_when_a_file_hides_a_table(cli, book):
