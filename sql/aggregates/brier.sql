@@ -3,4 +3,4 @@
 -- Example:
 --     SELECT region, brier(defaulted, probability) FROM scored GROUP BY region;
 CREATE MACRO brier(outcome, score) AS
-    avg((_dc_usable_score(outcome, score, 'Convert points to probabilities first.') - _dc_double(outcome)) ** 2);
+    avg((_dc_probability(outcome, score) - _dc_double(outcome)) ** 2);

@@ -5,4 +5,4 @@
 -- Example:
 --     SELECT region, log_loss(defaulted, probability) FROM scored GROUP BY region;
 CREATE MACRO log_loss(outcome, score) AS 0 - avg(ln(_dc_likelihood(
-    _dc_double(outcome) = 1, _dc_usable_score(outcome, score, 'Convert points to probabilities first.'))));
+    _dc_double(outcome) = 1, _dc_probability(outcome, score))));

@@ -1,24 +1,40 @@
 -- What the aggregates share. They cannot read _dc_rows, so they make its checks row by row.
+-- A macro's argument is planned anew wherever it is used, so the checks are made in one place, on plain casts.
 
--- The score of a row that is checked and usable, else NULL.
-CREATE MACRO _dc_usable_score(outcome, score, why) AS CASE
-    WHEN _dc_check_outcome_type(outcome) AND _dc_check_score_type(score)
-        AND _dc_check_values(_dc_double(outcome), _dc_double(score), why)
-        AND isfinite(_dc_double(outcome))
-    THEN _dc_known(score)
+CREATE MACRO _dc_check_row(outcome, score, why) AS _dc_check_outcome_type(outcome) AND _dc_check_score_type(score)
+    AND _dc_check_values(TRY_CAST(outcome AS DOUBLE), TRY_CAST(score AS DOUBLE), why);
+
+-- A checked score, or NULL if its row is left out.
+CREATE MACRO _dc_probability(outcome, score) AS CASE
+    WHEN NOT _dc_check_row(outcome, score, 'Convert points to probabilities first.') THEN NULL
+    WHEN isfinite(TRY_CAST(outcome AS DOUBLE) + TRY_CAST(score AS DOUBLE)) THEN _dc_double(score)
 END;
 
-CREATE MACRO _dc_class_scores(outcome, score, class) AS list_sort(
-    list(_dc_double(score)) FILTER (CASE WHEN _dc_usable_score(outcome, score, NULL) IS NOT NULL
-        THEN _dc_double(outcome) = class END),
+CREATE MACRO _dc_class_scores(score, is_of_class, checks) AS list_sort(
+    list(_dc_double(score)) FILTER (CASE WHEN checks THEN is_of_class AND isfinite(TRY_CAST(score AS DOUBLE)) END),
     'ASC');
 
--- For each event in ascending order, the shares of non-events below it, and at or below it.
-CREATE MACRO _dc_placements(outcome, score) AS list_transform(
-    [{'events': _dc_class_scores(outcome, score, 1), 'others': _dc_class_scores(outcome, score, 0)}],
-    lambda _dc_v: CASE WHEN len(_dc_v['others']) > 0 THEN list_transform(_dc_v['events'], lambda _dc_x: {
-        'below': _dc_position(_dc_v['others'], _dc_x, false) / len(_dc_v['others'])::DOUBLE,
-        'upto': _dc_position(_dc_v['others'], _dc_x, true) / len(_dc_v['others'])::DOUBLE}) END)[1];
+-- The two classes' scores, in a list of one for a lambda to name. Each of the `few` is looked up among the `many`.
+CREATE MACRO _dc_classes(outcome, score) AS list_transform(
+    [{'events': _dc_class_scores(score, _dc_double(outcome) = 1, _dc_check_row(outcome, score, NULL)),
+        'others': _dc_class_scores(score, TRY_CAST(outcome AS DOUBLE) = 0, true)}],
+    lambda _dc_c: CASE
+        WHEN len(_dc_c['events']) > len(_dc_c['others'])
+        THEN {'few': _dc_c['others'], 'many': _dc_c['events'], 'are_swapped': 1}
+        ELSE {'few': _dc_c['events'], 'many': _dc_c['others'], 'are_swapped': 0}
+    END);
 
-CREATE MACRO _dc_auc(outcome, score) AS list_aggregate(
-    list_transform(_dc_placements(outcome, score), lambda _dc_p: (_dc_p['below'] + _dc_p['upto']) / 2), 'favg');
+-- For each of the few, how many of the many lie below it.
+CREATE MACRO _dc_below(classes) AS
+    list_transform(classes['few'], lambda _dc_x: _dc_halving(classes['many'], _dc_x, false, _dc_all_strides()));
+
+-- How many lie below the `nth` or at it. Only a tie needs a second search.
+CREATE MACRO _dc_upto(classes, nth, below) AS CASE
+    WHEN classes['many'][below + 1] = classes['few'][nth]
+    THEN _dc_halving(classes['many'], classes['few'][nth], true, _dc_all_strides())
+    ELSE below
+END;
+
+CREATE MACRO _dc_auc(outcome, score) AS list_transform(_dc_classes(outcome, score), lambda _dc_v: abs(
+    list_sum(list_transform(_dc_below(_dc_v), lambda _dc_b, _dc_i: _dc_b + _dc_upto(_dc_v, _dc_i, _dc_b)))
+        / (2e0 * len(_dc_v['few']) * len(_dc_v['many'])) - _dc_v['are_swapped']))[1];

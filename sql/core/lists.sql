@@ -4,22 +4,24 @@
 -- On DuckDB 1.5, a list_reduce that reads a column gives wrong answers if the rows' lists differ in length.
 -- So here, and everywhere else, its list has one length for all rows or its lambda reads no column.
 CREATE MACRO _dc_halving(edges, x, or_at, strides) AS list_reduce(strides, lambda _dc_k, _dc_stride: CASE
-    WHEN CASE WHEN or_at THEN edges[_dc_k + _dc_stride] <= x ELSE edges[_dc_k + _dc_stride] < x END
-        THEN _dc_k + _dc_stride
+    WHEN CASE WHEN or_at THEN edges[_dc_k | _dc_stride] <= x ELSE edges[_dc_k | _dc_stride] < x END
+        THEN _dc_k | _dc_stride
     ELSE _dc_k
 END, 0::BIGINT);
+
+CREATE MACRO _dc_all_strides() AS list_transform(range(30, -1, -1), lambda _dc_bit: 1 << _dc_bit);
 
 CREATE MACRO _dc_position(edges, x, or_at) AS CASE
     WHEN len(edges) <= 24 THEN len(list_filter(edges, lambda _dc_e: CASE WHEN or_at THEN _dc_e <= x ELSE _dc_e < x END))
     WHEN len(edges) < 1024 THEN _dc_halving(edges, x, or_at, [512, 256, 128, 64, 32, 16, 8, 4, 2, 1]::BIGINT[])
-    ELSE _dc_halving(edges, x, or_at, list_transform(range(30, -1, -1), lambda _dc_bit: 1 << _dc_bit))
+    ELSE _dc_halving(edges, x, or_at, _dc_all_strides())
 END;
 
 -- _dc_position(edges, x, true). The usual nine edges are spelled out, at a fifth of a lambda's cost.
 CREATE MACRO _dc_slot(edges, x) AS CASE
-    WHEN len(edges) = 9 THEN (x >= edges[1])::DOUBLE + (x >= edges[2])::DOUBLE + (x >= edges[3])::DOUBLE
-        + (x >= edges[4])::DOUBLE + (x >= edges[5])::DOUBLE + (x >= edges[6])::DOUBLE
-        + (x >= edges[7])::DOUBLE + (x >= edges[8])::DOUBLE + (x >= edges[9])::DOUBLE
+    WHEN len(edges) = 9 THEN (x >= edges[1])::FLOAT + (x >= edges[2])::FLOAT + (x >= edges[3])::FLOAT
+        + (x >= edges[4])::FLOAT + (x >= edges[5])::FLOAT + (x >= edges[6])::FLOAT
+        + (x >= edges[7])::FLOAT + (x >= edges[8])::FLOAT + (x >= edges[9])::FLOAT
     ELSE _dc_position(edges, x, true)
 END;
 
