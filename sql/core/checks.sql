@@ -38,9 +38,9 @@ END;
 
 -- `written` is an argument's SQL text. A string, or a list or struct of strings alone, is the same
 -- in every row: if it spells a column, the caller meant that column. `row_type` is the source's row as a
--- struct type, which names the columns without reading them.
-CREATE MACRO _dc_check_unquoted(argument, written, row_type) AS CASE
-    WHEN NOT contains(written, '''') OR contains(written, '''all''') THEN true
+-- struct type, which names the columns without reading them. The planner knows the `type`, so it goes first.
+CREATE MACRO _dc_check_unquoted(argument, written, type, row_type) AS CASE
+    WHEN NOT contains(type, 'VARCHAR') OR NOT contains(written, '''') OR contains(written, '''all''') THEN true
     WHEN regexp_full_match(written, '(''[^'']*''|\w+ := |main\.|list_value|struct_pack|"?row"?|[(), \[\]{}:])*')
         AND len(list_filter(regexp_extract_all(lower(written), '''([^'']+)''', 1), lambda _dc_name: regexp_matches(
             lower(row_type), '(\(|, )(' || regexp_escape(_dc_name) || '|"' || regexp_escape(_dc_name) || '") '))) > 0

@@ -31,8 +31,9 @@ WITH _dc_arguments AS (
             AS _dc_is_unweighted,
         checks AND _dc_check_outcome_type(outcome)
             AND _dc_require(_dc_is_number(weight), 'The weight must be a number. Column names go unquoted.')
-            AND _dc_check_unquoted('segment', alias(segment), _dc_row_type)
-            AND (label IS NULL OR _dc_check_unquoted(label, alias(extra), _dc_row_type)) AS _dc_is_well_formed
+            AND _dc_check_unquoted('segment', alias(segment), typeof(segment), _dc_row_type)
+            AND (label IS NULL OR _dc_check_unquoted(label, alias(extra), typeof(extra), _dc_row_type))
+            AS _dc_is_well_formed
     FROM _dc_source(source)
 )
 SELECT

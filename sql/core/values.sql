@@ -8,7 +8,10 @@ CREATE MACRO _dc_values(source, outcome, value, segment, weight, groups, cuts, s
 WITH _dc_typed_values AS (
     SELECT
         *, _dc_is_number(_dc_extra) AND typeof(_dc_extra) <> 'BOOLEAN' AS is_number,
-        CASE WHEN is_number THEN _dc_printed(_dc_extra) END AS number
+        CASE WHEN is_number THEN _dc_printed(_dc_extra) END AS number,
+        -- A DOUBLE has no levels, so a byte will do for their NULLs. The wrapper spares the fields of a struct.
+        replace_type({'_dc_v': CASE WHEN NOT is_number AND _dc_score IS NOT NULL THEN _dc_extra END},
+            {'_dc_v': 0e0}, {'_dc_v': false})['_dc_v'] AS level
     FROM _dc_rows(source, outcome, 0, segment, weight, extra := value, label := 'value',
         checks := _dc_check_groups(groups)
             AND _dc_require(cuts IS NULL OR _dc_all_finite(TRY_CAST(cuts AS DOUBLE[])),
@@ -26,10 +29,7 @@ _dc_parted AS (
         *, CASE
             WHEN isfinite(number + _dc_score) THEN number
             WHEN isinf(number) THEN error('A value is infinite. Correct it, or make it NULL to count it as missing.')
-        END AS x,
-        -- A DOUBLE has no levels, so a byte will do for their NULLs. The wrapper spares the fields of a struct.
-        replace_type({'_dc_v': CASE WHEN _dc_score IS NOT NULL AND NOT is_number THEN _dc_extra END},
-            {'_dc_v': 0e0}, {'_dc_v': false})['_dc_v'] AS level
+        END AS x
     FROM _dc_typed_values
 )
 SELECT _dc_segment, events, nonevents, x, level, CASE
