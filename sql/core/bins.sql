@@ -1,45 +1,69 @@
 -- Binning any value, for PSI and weight of evidence.
 
--- The rows of _dc_values, reduced to runs of numbers that lie in one bin, beside their segment's `edges`:
--- `cuts`, else the quantile cuts, else NULL for a bin per value.
-CREATE MACRO _dc_cut(valued, groups, cuts, special) AS TABLE
-WITH _dc_stored AS MATERIALIZED (FROM query_table(valued)),
-_dc_numbers AS NOT MATERIALIZED (
-    SELECT _dc_segment, false AS is_float, x AS _dc_score, events, nonevents, NULL::TINYINT AS _dc_extra
-    FROM _dc_stored WHERE cuts IS NULL AND (len(special) = 0 OR kind <> _dc_kind('special'))
-),
-_dc_keyed AS MATERIALIZED (
-    SELECT *, _dc_bin_key(groups, below, all_size, blocks, place) AS bin_key
-    FROM _dc_blocks('_dc_numbers', groups) WHERE low IS NOT NULL
-),
-_dc_starts AS (
-    SELECT _dc_segment, min(low) AS low FROM _dc_keyed WHERE blocks > groups::DOUBLE GROUP BY _dc_segment, bin_key
-),
-_dc_quantiles AS (SELECT _dc_segment, list_sort(list(low), 'ASC')[2:] AS edges FROM _dc_starts GROUP BY _dc_segment)
-SELECT k._dc_segment, events, nonevents, _dc_kind('number') AS kind, low AS x, edges
-FROM _dc_keyed k LEFT JOIN _dc_quantiles q ON k._dc_segment IS NOT DISTINCT FROM q._dc_segment
-UNION ALL BY NAME
-SELECT *, _dc_sorted(TRY_CAST(cuts AS DOUBLE[])) AS edges
-FROM _dc_stored WHERE kind <> _dc_kind('number') OR cuts IS NOT NULL;
+-- Both ways of binning give one row per segment and bin, with its events `e` and non-events `m`. A bin is known by
+-- `kind`, `lower`, `upper`, `code` and `level`. That of one number is no interval, and has it as both bounds.
 
--- One row per segment and bin, from values beside their `edges`. A bin is known by `kind`, `lower`, `upper`, `code`
--- and `level`. That of one number has it as both bounds.
-CREATE MACRO _dc_binned(edged) AS TABLE
-WITH _dc_counted AS (
+-- The rows of _dc_values between known `cuts`, or by value if those are NULL.
+CREATE MACRO _dc_bins_between(valued, cuts) AS TABLE
+WITH _dc_cuts AS MATERIALIZED (
+    SELECT
+        edges, _dc_padded(edges) AS for_doubles,
+        _dc_padded(list_transform(edges, lambda _dc_e: _dc_float_edge(_dc_e))) AS for_floats
+    FROM (SELECT list_sort(list_distinct(TRY_CAST(cuts AS DOUBLE[])), 'ASC')::DOUBLE[] AS edges)
+),
+_dc_edged AS (
+    SELECT *, CASE WHEN _dc_is_float(level) THEN for_floats ELSE for_doubles END AS met
+    FROM query_table(valued), _dc_cuts
+),
+_dc_counted AS (
     SELECT
         _dc_segment, kind, level,
-        CASE WHEN kind = _dc_kind('number') AND edges IS NOT NULL THEN _dc_slot(edges, x) ELSE x END AS place,
-        any_value(edges) AS all_edges, _dc_zero(any_value(events)) AS zero,
-        sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m
-    FROM query_table(edged)
+        CASE WHEN kind = _dc_kind('number') AND edges IS NOT NULL THEN _dc_slot(met, x) ELSE x END AS place,
+        _dc_zero(any_value(events)) AS zero, sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m
+    FROM _dc_edged
     GROUP BY _dc_segment, kind, level, place
 )
 SELECT
-    *, CASE WHEN kind = 'special' THEN place END AS code,
-    kind = 'number' AND all_edges IS NOT NULL AS is_interval,
-    CASE WHEN is_interval THEN all_edges[place::BIGINT] WHEN kind = 'number' THEN place END AS lower,
-    CASE WHEN is_interval THEN all_edges[place::BIGINT + 1] ELSE lower END AS upper
-FROM _dc_counted;
+    _dc_segment, kind, level, zero, e, m, kind = 'number' AND edges IS NOT NULL AS is_interval,
+    CASE WHEN kind = 'special' THEN number END AS code,
+    CASE WHEN is_interval THEN edges[place::BIGINT] WHEN kind = 'number' THEN number END AS lower,
+    CASE WHEN is_interval THEN edges[place::BIGINT + 1] ELSE lower END AS upper
+FROM (SELECT *, _dc_shown(place, _dc_is_float(level)) AS number FROM _dc_counted), _dc_cuts;
+
+-- The same between `cuts` if there are any, else between each segment's own quantiles.
+CREATE MACRO _dc_bins(valued, groups, cuts, special) AS TABLE
+WITH _dc_stored AS MATERIALIZED (
+    FROM query_table(valued)
+    WHERE _dc_check_groups(groups)
+        AND _dc_require(cuts IS NULL OR _dc_all_finite(TRY_CAST(cuts AS DOUBLE[])),
+            'cuts must be a list of finite numbers, with no NULL.')
+        AND _dc_require(coalesce(len(TRY_CAST(cuts AS DOUBLE[])), 0) < 1000,
+            'cuts make more than the limit of 1,000 groups.')
+),
+_dc_numbers AS NOT MATERIALIZED (
+    SELECT _dc_segment, _dc_is_float(level) AS is_float, x AS _dc_score, events, nonevents, NULL::TINYINT AS _dc_extra
+    FROM _dc_stored WHERE cuts IS NULL AND (len(special) = 0 OR kind <> _dc_kind('special'))
+),
+_dc_others AS (FROM _dc_stored WHERE kind <> _dc_kind('number') OR cuts IS NOT NULL),
+_dc_keyed AS (
+    SELECT *, _dc_bin_key(groups, below, all_size, blocks, place) AS bin_key, blocks > groups::DOUBLE AS is_interval
+    FROM _dc_blocks('_dc_numbers', groups) WHERE low IS NOT NULL
+),
+_dc_quantiles AS (
+    SELECT
+        _dc_segment, is_interval, _dc_shown(min(low), any_value(is_float)) AS start,
+        _dc_zero(any_value(events)) AS zero, sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m
+    FROM _dc_keyed
+    GROUP BY _dc_segment, is_interval, bin_key
+)
+SELECT
+    * EXCLUDE (start), _dc_kind('number') AS kind,
+    CASE WHEN NOT is_interval OR row_number() OVER by_start > 1 THEN start END AS lower,
+    CASE WHEN is_interval THEN lead(start) OVER by_start ELSE start END AS upper
+FROM _dc_quantiles
+WINDOW by_start AS (PARTITION BY _dc_segment ORDER BY start ASC)
+UNION ALL BY NAME
+FROM _dc_bins_between('_dc_others', cuts);
 
 CREATE MACRO _dc_text(x) AS regexp_replace((x + 0)::VARCHAR, '\.0$', '');
 

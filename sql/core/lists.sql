@@ -9,20 +9,28 @@ CREATE MACRO _dc_halving(edges, x, or_at, strides) AS list_reduce(strides, lambd
     ELSE _dc_k
 END, 0::BIGINT);
 
+CREATE MACRO _dc_ten_strides() AS [512, 256, 128, 64, 32, 16, 8, 4, 2, 1]::BIGINT[];
+
 CREATE MACRO _dc_all_strides() AS list_transform(range(30, -1, -1), lambda _dc_bit: 1 << _dc_bit);
 
 CREATE MACRO _dc_position(edges, x, or_at) AS CASE
     WHEN len(edges) <= 24 THEN len(list_filter(edges, lambda _dc_e: CASE WHEN or_at THEN _dc_e <= x ELSE _dc_e < x END))
-    WHEN len(edges) < 1024 THEN _dc_halving(edges, x, or_at, [512, 256, 128, 64, 32, 16, 8, 4, 2, 1]::BIGINT[])
+    WHEN len(edges) < 1024 THEN _dc_halving(edges, x, or_at, _dc_ten_strides())
     ELSE _dc_halving(edges, x, or_at, _dc_all_strides())
 END;
 
--- _dc_position(edges, x, true). The usual nine edges are spelled out, at a fifth of a lambda's cost.
+CREATE MACRO _dc_padded(edges) AS list_resize(edges, greatest(len(edges), 19), 'infinity'::DOUBLE);
+
+-- _dc_position(edges, x, true) for fewer than 1,024 padded edges. Spelled out, it has a fifth of a lambda's cost.
 CREATE MACRO _dc_slot(edges, x) AS CASE
-    WHEN len(edges) = 9 THEN (x >= edges[1])::FLOAT + (x >= edges[2])::FLOAT + (x >= edges[3])::FLOAT
+    WHEN len(edges) > 19 THEN _dc_halving(edges, x, true, _dc_ten_strides())
+    ELSE (x >= edges[1])::FLOAT + (x >= edges[2])::FLOAT + (x >= edges[3])::FLOAT
         + (x >= edges[4])::FLOAT + (x >= edges[5])::FLOAT + (x >= edges[6])::FLOAT
         + (x >= edges[7])::FLOAT + (x >= edges[8])::FLOAT + (x >= edges[9])::FLOAT
-    ELSE _dc_position(edges, x, true)
+        + CASE WHEN isinf(edges[10]) THEN 0 ELSE
+            (x >= edges[10])::FLOAT + (x >= edges[11])::FLOAT + (x >= edges[12])::FLOAT + (x >= edges[13])::FLOAT
+            + (x >= edges[14])::FLOAT + (x >= edges[15])::FLOAT + (x >= edges[16])::FLOAT + (x >= edges[17])::FLOAT
+            + (x >= edges[18])::FLOAT + (x >= edges[19])::FLOAT END
 END;
 
 -- A list of cutoffs or cuts as ascending, distinct DOUBLEs.

@@ -15,8 +15,9 @@ CREATE MACRO _dc_sign(way) AS CASE WHEN way = 'lower' THEN -1e0 ELSE 1e0 END;
 -- Any number as a DOUBLE. A DECIMAL with many places reaches its nearest DOUBLE only through text.
 CREATE MACRO _dc_double(x) AS CASE
     WHEN typeof(x) LIKE 'DECIMAL(%,__)' THEN x::VARCHAR::DOUBLE
-    -- Reading x bare as well stops DuckDB 2.0 from pushing the cast into a CSV reader, where 'False' would fail it.
-    WHEN typeof(x) NOT IN ('BOOLEAN', 'VARCHAR') OR x IS NOT NULL THEN TRY_CAST(x AS DOUBLE)
+    -- A bare cast would be pushed into a CSV reader by DuckDB 2.0, where 'False' would fail it.
+    WHEN typeof(x) = 'BOOLEAN' THEN (TRY_CAST(x AS BOOLEAN) > false)::DOUBLE
+    WHEN typeof(x) <> 'VARCHAR' OR x IS NOT NULL THEN TRY_CAST(x AS DOUBLE)
 END;
 
 CREATE MACRO _dc_known(x) AS CASE WHEN isfinite(_dc_double(x)) THEN _dc_double(x) END;
@@ -27,5 +28,12 @@ CREATE MACRO _dc_shown(x, is_float) AS CASE WHEN is_float THEN x::FLOAT::VARCHAR
 
 CREATE MACRO _dc_narrowed(x, is_float) AS
     CASE WHEN is_float AND abs(x) < 1e38 THEN x::FLOAT::DOUBLE ELSE x END;
+
+-- The least number that a FLOAT must reach to print as `edge` or more.
+CREATE MACRO _dc_float_edge(edge) AS CASE
+    WHEN TRY_CAST(edge AS FLOAT) IS NULL THEN edge
+    WHEN _dc_shown(edge, true) < edge THEN nextafter(edge::FLOAT::DOUBLE, 1e300)
+    ELSE edge::FLOAT::DOUBLE
+END;
 
 CREATE MACRO _dc_printed(x) AS CASE WHEN typeof(x) = 'FLOAT' THEN x::VARCHAR::DOUBLE ELSE _dc_double(x) END;

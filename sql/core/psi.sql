@@ -1,14 +1,13 @@
 -- The population stability index: each segment's bins beside the baseline's, and their sum.
 
 CREATE MACRO _dc_psi_bins(baseline, source, value, segment, weight, groups, cuts, special) AS TABLE
-WITH _dc_then AS (FROM _dc_values(baseline, false, value, 'all'::ENUM('all'), weight, groups, cuts, special)),
-_dc_then_edged AS (FROM _dc_cut('_dc_then', groups, cuts, special)),
-_dc_before AS MATERIALIZED (FROM _dc_binned('_dc_then_edged') WHERE kind <> 'excluded'),
-_dc_now_edged AS (
-    SELECT *, (SELECT any_value(all_edges) FROM _dc_before) AS edges
-    FROM _dc_values(source, false, value, segment, weight, groups, cuts, special)
+WITH _dc_then AS (FROM _dc_values(baseline, 0, value, 'all'::ENUM('all'), weight, cuts, special)),
+_dc_before AS MATERIALIZED (FROM _dc_bins('_dc_then', groups, cuts, special) WHERE kind <> 'excluded'),
+_dc_now AS (FROM _dc_values(source, 0, value, segment, weight, cuts, special)),
+_dc_after AS MATERIALIZED (
+    FROM _dc_bins_between('_dc_now',
+        coalesce(TRY_CAST(cuts AS DOUBLE[]), (SELECT list(upper) FROM _dc_before WHERE is_interval)))
 ),
-_dc_after AS MATERIALIZED (FROM _dc_binned('_dc_now_edged')),
 _dc_sides AS (
     SELECT _dc_segment, kind, lower, upper, code, level, zero, 0e0 AS was, m AS size FROM _dc_after
     UNION ALL

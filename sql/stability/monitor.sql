@@ -62,7 +62,7 @@ _dc_tests AS (
     SELECT
         _dc_segment, 1 AS place, n, psi AS value, p_value, least(n, n_baseline) >= min_loans AND n > 0 AS is_enough,
         (psi >= psi_limits[1])::INTEGER + (psi >= psi_limits[2])::INTEGER AS grade
-    FROM _dc_psi('_dc_base', '_dc_book', _dc_printed(s), part, w, 10, NULL, [])
+    FROM _dc_psi('_dc_base', '_dc_book', s, part, w, 10, NULL, [])
     UNION ALL
     SELECT
         _dc_segment, 2, cast_to_type(size, zero), fall,
