@@ -44,7 +44,10 @@ _dc_numbers AS NOT MATERIALIZED (
     SELECT _dc_segment, _dc_is_float(level) AS is_float, x AS _dc_score, events, nonevents, NULL::TINYINT AS _dc_extra
     FROM _dc_stored WHERE cuts IS NULL AND (len(special) = 0 OR kind <> _dc_kind('special'))
 ),
-_dc_others AS (FROM _dc_stored WHERE kind <> _dc_kind('number') OR cuts IS NOT NULL),
+_dc_others AS (
+    SELECT * REPLACE (_dc_unstored(_dc_segment) AS _dc_segment)
+    FROM _dc_stored WHERE kind <> _dc_kind('number') OR cuts IS NOT NULL
+),
 _dc_keyed AS (
     SELECT *, _dc_bin_key(groups, below, all_size, blocks, place) AS bin_key, blocks > groups::DOUBLE AS is_interval
     FROM _dc_blocks('_dc_numbers', groups) WHERE low IS NOT NULL

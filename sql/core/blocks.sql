@@ -12,7 +12,9 @@ SELECT
     sum((events + nonevents) * _dc_extra) AS amount,
     sum(events * _dc_extra) AS event_amount, sum(nonevents * _dc_extra) AS nonevent_amount,
     typeof(sum(events)) = 'DOUBLE' AND bool_or((events + nonevents) % 1 <> 0) AS has_fractions,
-    _dc_sum(events) AS events, _dc_sum(nonevents) AS nonevents
+    CASE WHEN _dc_is_one_loan(any_value(events)) THEN count(*) - _dc_sum(events) ELSE _dc_sum(nonevents) END
+        AS nonevents,
+    _dc_sum(events) AS events
 FROM query_table(placed)
 GROUP BY 1, 2;
 
@@ -44,7 +46,7 @@ _dc_scale AS MATERIALIZED (
     SELECT
         densest['start'] AS middle, sqrt(abs(densest['width'])) * sqrt(abs(extent)) + 1e-290 AS spread, from_float,
         -- More buckets make a longer histogram, fewer make more rows to open: the square root balances them.
-        sqrt(CASE WHEN drifts THEN 3 ELSE 0.5 END * rows_each * groups::DOUBLE) AS reach
+        sqrt(CASE WHEN drifts THEN 3 ELSE 0.2 END * rows_each * groups::DOUBLE) AS reach
     FROM (
         SELECT *, deciles[9] - deciles[1] AS extent, list_min(list_transform(range(1, 9),
             lambda _dc_k: {'width': deciles[_dc_k + 1] - deciles[_dc_k], 'start': deciles[_dc_k]})) AS densest
@@ -52,7 +54,8 @@ _dc_scale AS MATERIALIZED (
 ),
 -- Buckets widen away from where scores are densest. Each step keeps the scores' order however it rounds.
 _dc_placed AS NOT MATERIALIZED (
-    SELECT k.*,
+    SELECT
+        k.* REPLACE (_dc_unstored(_dc_segment) AS _dc_segment),
         sign(_dc_score - middle) * (reach - reach * spread / (abs(_dc_score - middle) + spread))::INTEGER AS bucket
     FROM query_table(counted) k, _dc_scale
 ),

@@ -14,6 +14,9 @@ CREATE MACRO _dc_label(part) AS replace_type(part, NULL::ENUM('all'), NULL::VARC
 
 CREATE MACRO _dc_is_undivided(part) AS typeof(part) = 'ENUM(''all'')';
 
+-- A segment, as a constant if it is the default. Read this way, its column is not stored.
+CREATE MACRO _dc_unstored(part) AS coalesce(cast_to_type(CASE WHEN _dc_is_undivided(part) THEN 'all' END, part), part);
+
 -- The arguments as columns, of checked types. What depends on types and constants alone is worked out in
 -- the SELECT that reads them, where the planner does it once. alias() gives an argument as it was written.
 --   extra:  one more expression to carry along; `label` names it if it must not be a quoted column
