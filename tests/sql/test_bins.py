@@ -152,11 +152,61 @@ def test_psi_refuses_a_number_beside_text(con, was, now):
         con.execute(f"SELECT count(*) FROM psi('{was}', '{now}', v)").fetchall()
 
 
-def test_quantile_cuts_of_a_skewed_value(con):
-    values = np.random.default_rng(2).lognormal(10, 2, 200_003) - 5000
+SHAPES = {
+    "skewed": lambda z: np.exp(10 + 2 * z) - 5000,
+    "with a code": lambda z: np.where(z > 1.7, 999_999_999, z),
+    "crowded at both ends": lambda z: 1 / (1 + np.exp(-6 * z)),
+    "far from zero": lambda z: 1e15 + 40 * z,
+    "as wide as a DOUBLE": lambda z: 1.7e308 * np.tanh(z),
+    "tiny": lambda z: 1e-310 * z,
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_quantile_cuts_of_a_large_book(con, shape):
+    values = SHAPES[shape](np.random.default_rng(2).normal(size=200_003))
     table(con, y=values > 0, v=values)
     ordered = np.sort(values)
     quantiles = np.quantile(values, np.arange(1, 10) / 10, method="inverted_cdf")
     cuts = ordered[np.searchsorted(ordered, quantiles, side="right")]
     assert column(con, "SELECT lower FROM woe_table('t', y, v)") == [None, *cuts]
     assert column(con, "SELECT n FROM woe_table('t', y, v)") == list(np.bincount(np.digitize(values, cuts)))
+
+
+@pytest.mark.parametrize("count", [1, 8, 9, 10, 18, 19, 20, 999])
+def test_any_number_of_cuts(con, count):
+    values = np.random.default_rng(count).integers(0, 2 * count + 2, 20_000) / 2
+    cuts = list(range(1, count + 1))
+    table(con, y=values > 1, v=values)
+    found = column(con, f"SELECT n FROM woe_table('t', y, v, cuts := {cuts})")
+    assert found == list(np.bincount(np.digitize(values, cuts)))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "groups := 3",
+        "groups := 50, special := [0.1, 0.70000001]",
+        "cuts := [0.69999999, 0.7, 0.70000001, 0.1, 0.100000001, 0.3]",
+        "cuts := [-1e300, -1e-60, 0, 1e-60, 3.4028235e38, 1e39]",
+    ],
+)
+def test_a_float_is_binned_as_it_prints(con, options):
+    usual = np.array([-0.3, 0, 0.1, 0.3, 0.7, 1e-40], np.float32)
+    largest = np.finfo(np.float32).max
+    floats = np.concatenate([usual, np.nextafter(usual, largest), np.nextafter(usual, -largest), [largest]])
+    y = np.arange(floats.size) % 2
+    table(con, "floats", y=y, v=floats)
+    table(con, "printed", y=y, v=[float(str(value)) for value in floats])
+    for call in ["woe_table('{}', y, v", "psi_table('{}', 'printed', v", "psi_table('printed', '{}', v"]:
+        found, expected = (
+            rows(con, f"FROM {call.format(name)}, {options})") for name in ("floats", "printed")
+        )
+        assert_rows(found, expected, rel=1e-12, abs=0)
+
+
+@pytest.mark.skipif(duckdb.__version__ < "2", reason="DuckDB 1.5 cannot plan it")
+def test_an_option_may_come_from_an_outer_query(con):
+    table(con, y=[0, 1] * 50, v=range(100))
+    query = "SELECT bins FROM (VALUES (4), (5)) o(k), information_value('t', y, v, groups := k) ORDER BY k"
+    assert column(con, query) == [4, 5]

@@ -244,14 +244,19 @@ def test_aggregates_equal_their_table_macros(con, loans):
     )
 
 
-def test_aggregates_over_groups_of_very_different_sizes(con):
+@pytest.mark.parametrize("power", [3, 1, 0.3])
+def test_aggregates_over_groups_of_very_different_sizes(con, power):
     rng = np.random.default_rng(2)
     g = np.repeat(np.arange(6), [20, 9000, 70, 1500, 600, 30_000])
     s = rng.random(g.size).round(4)
-    y = rng.random(g.size) < s
+    y = rng.random(g.size) < s**power
     table(con, y=y, s=s, g=g)
-    found = column(con, "SELECT auc(y, s) FROM t GROUP BY g ORDER BY g")
-    assert found == pytest.approx([roc_auc_score(y[g == k], s[g == k]) for k in range(6)], rel=1e-12)
+    found = con.execute("SELECT auc(y, s), ks(y, s) FROM t GROUP BY g ORDER BY g").fetchall()
+    expected = [
+        [roc_auc_score(y[own], s[own]), stats.ks_2samp(s[own & y], s[own & ~y], method="asymp").statistic]
+        for own in (g == k for k in range(6))
+    ]
+    np.testing.assert_allclose(found, expected, rtol=1e-12)
 
 
 def test_aggregates_under_rollup_and_having(con):

@@ -105,6 +105,14 @@ def test_bad_options(con, call, message):
     [
         *[(f"{name}(y + 1, s)", "Name the event") for name in ("auc", "gini", "ks", "brier", "log_loss")],
         ("auc(y, 's')", "unquoted"),
+        ("brier(y, 's')", "unquoted"),
+        ("auc('y', s)", "unquoted"),
+        *[
+            (f"{name}(y, [s, 'inf'::DOUBLE][{at}])", "infinite")
+            for name in ("auc", "brier")
+            for at in ("y + 1", "2 - y")
+        ],
+        ("auc(y + 1, NULL::DOUBLE)", "Name the event"),
         ("ks(status, s)", "status = 'bad'"),
         ("brier(y, 2 * s)", "probability"),
         ("log_loss(y, 0)", "infinite"),
