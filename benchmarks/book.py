@@ -22,7 +22,7 @@ TABLE_MACROS = {call.partition("(")[0]: call for call in _CALLS}
 
 
 def scored_book(rows):
-    """A connection with the table `book`."""
+    """A connection with the table `book`, and the view `later` of its drifted scores."""
     rng = np.random.default_rng(rows)
     risk = rng.normal(size=rows)
 
@@ -50,6 +50,7 @@ def scored_book(rows):
         "1.02 * pd * (1 - pd) + pd * pd * 0.9 AS later_pd FROM frame"
     )
     con.unregister("frame")
+    con.execute("CREATE VIEW later AS SELECT later_pd AS pd FROM book")
     return con
 
 

@@ -17,6 +17,10 @@ def sweep(d):
     return tpr[np.searchsorted(-cutoffs, -GRID, side="right") - 1]
 
 
+def area(d):
+    return [metrics.roc_auc_score(d.y, d.pd)]
+
+
 def youden(d):
     fpr, tpr, _ = metrics.roc_curve(d.y, d.pd)
     return [np.max(tpr - fpr)]
@@ -37,8 +41,8 @@ def evidence(groups):
     return np.log(good / bad), good - bad
 
 
-def qcut_stability(d):
-    was = quantile_bins(d).pd.agg(["min", "size"])
+def qcut_stability(d, groups=10):
+    was = quantile_bins(d, groups).pd.agg(["min", "size"])
     now = d.groupby(
         pd.cut(d.later_pd, [-np.inf, *was["min"][1:], np.inf], right=False), observed=False
     ).size()
@@ -90,8 +94,7 @@ JOBS = [
     ("classification_metrics", f"SELECT tn, fp, fn, tp FROM classification_metrics({B}, cutoff := 0.1)",
      S, cells, "y, pd"),
     ("best_cutoff", f"SELECT value FROM best_cutoff({B}) WHERE criterion = 'youden'", S, youden, "y, pd"),
-    ("concordance", f"SELECT c FROM concordance({B})",
-     S, lambda d: [metrics.roc_auc_score(d.y, d.pd)], "y, pd"),
+    ("concordance", f"SELECT c FROM concordance({B})", S, area, "y, pd"),
     ("roc_table", f"SELECT false_positive_rate, sensitivity FROM roc_table({B})",
      S, lambda d: np.ravel(metrics.roc_curve(d.y, d.pd, drop_intermediate=False)[:2]), "y, pd"),
     ("hosmer_lemeshow", f"SELECT chi_square FROM hosmer_lemeshow({B})", P, hosmer_lemeshow, "y, pd"),
@@ -128,5 +131,4 @@ def race(con, rows, job, query, name, work, columns, table="book", target=2):
 
 def races(rows):
     con = scored_book(rows)
-    con.execute("CREATE VIEW later AS SELECT later_pd AS pd FROM book")
     return (race(con, rows, *job) for job in JOBS)
