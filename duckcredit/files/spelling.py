@@ -84,7 +84,7 @@ def plain_form(text: str) -> str:
 
 
 def plain_form_sql(text: exp.Expr) -> exp.Expr:
-    """`plain_form` in DuckDB, which has no NFKC. Of the other widths, it folds the wide forms of ASCII."""
+    """`plain_form` as far as DuckDB can: it lowers the case, and narrows only the wide forms of ASCII."""
     narrow = "".join(char for char in map(chr, range(33, 127)) if not char.isupper())
     wide = "".join(chr(ord(char) + 0xFEE0) for char in narrow)
     folded = exp.func("translate", exp.Lower(this=text), exp.convert(wide), exp.convert(narrow))

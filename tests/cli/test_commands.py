@@ -137,7 +137,8 @@ LOST = ["Lost", "lost ", "LOST.", "\uff4cost"]
     [
         ("VARCHAR", "lost", ["paid", "sold"], GAPS, LOST),
         ("ENUM({})", "lost", ["paid", "sold"], GAPS, LOST),
-        ("DOUBLE", "2", ["1", "20"], ["NaN"], ["2"]),
+        ("VARCHAR", "Versto\xdf", ["ok", "sold"], ["NA"], ["VERSTOSS", "versto\xdf"]),
+        ("DOUBLE", "2", ["inf", "20"], ["NaN"], ["2"]),
     ],
 )
 def test_views_read_later_outcomes_however_they_are_spelled(cli, kind, event, others, gaps, events):
