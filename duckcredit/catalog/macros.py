@@ -38,7 +38,7 @@ class Macro:
     def signature(self) -> str:
         """As users write it: the types of the default segment and weight are there for speed alone."""
         listed = " ".join(self.parameters[1:-1].split())
-        plain = listed.replace("::ENUM('all')", "").replace("weight := true", "weight := 1")
+        plain = listed.replace("::ENUM('all', '_dc_')", "").replace("weight := true", "weight := 1")
         return f"{self.name}({plain})"
 
     @property

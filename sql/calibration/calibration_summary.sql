@@ -8,7 +8,7 @@
 --
 -- Example:
 --     FROM calibration_summary('scored', defaulted, probability, segment := vintage);
-CREATE MACRO calibration_summary(source, outcome, score, segment := 'all'::ENUM('all'), weight := true) AS TABLE
+CREATE MACRO calibration_summary(source, outcome, score, segment := 'all'::ENUM('all', '_dc_'), weight := true) AS TABLE
 WITH _dc_all AS (
     SELECT *, _dc_score AS p, CASE WHEN p IS NULL THEN 0 ELSE events + nonevents END::DOUBLE AS w,
         (events > 0)::DOUBLE - p AS miss, _dc_likelihood(events > 0, p) AS likelihood

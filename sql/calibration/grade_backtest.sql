@@ -10,7 +10,10 @@
 --
 -- Example:
 --     FROM grade_backtest('scored', defaulted, probability, grade);
-CREATE MACRO grade_backtest(source, outcome, score, grade, segment := 'all'::ENUM('all'), weight := true) AS TABLE
+CREATE MACRO grade_backtest(
+    source, outcome, score, grade,
+    segment := 'all'::ENUM('all', '_dc_'), weight := true
+) AS TABLE
 WITH _dc_grades AS (
     SELECT
         _dc_segment, _dc_extra, _dc_zero(any_value(events)) AS zero,

@@ -12,7 +12,7 @@
 -- Example:
 --     FROM hosmer_lemeshow('scored', defaulted, probability, segment := sample);
 CREATE MACRO hosmer_lemeshow(
-    source, outcome, score, groups := 10, method := 'sas', segment := 'all'::ENUM('all'), weight := true
+    source, outcome, score, groups := 10, method := 'sas', segment := 'all'::ENUM('all', '_dc_'), weight := true
 ) AS TABLE
 WITH _dc_test AS (
     SELECT

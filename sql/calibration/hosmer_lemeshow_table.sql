@@ -13,7 +13,7 @@
 -- Example:
 --     FROM hosmer_lemeshow_table('scored', defaulted, probability);
 CREATE MACRO hosmer_lemeshow_table(
-    source, outcome, score, groups := 10, method := 'sas', segment := 'all'::ENUM('all'), weight := true
+    source, outcome, score, groups := 10, method := 'sas', segment := 'all'::ENUM('all', '_dc_'), weight := true
 ) AS TABLE
 SELECT
     _dc_label(_dc_segment) AS segment, bin, min_score, max_score, cast_to_type(size, zero) AS n,

@@ -12,7 +12,7 @@
 -- Example:
 --     FROM best_cutoff('scored', defaulted, probability, fp_cost := 1, fn_cost := 8);
 CREATE MACRO best_cutoff(
-    source, outcome, score, fp_cost := 1, fn_cost := 1, segment := 'all'::ENUM('all'), weight := true,
+    source, outcome, score, fp_cost := 1, fn_cost := 1, segment := 'all'::ENUM('all', '_dc_'), weight := true,
     direction := 'higher'
 ) AS TABLE
 WITH _dc_curve AS MATERIALIZED (

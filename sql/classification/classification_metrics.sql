@@ -13,8 +13,8 @@
 -- Example:
 --     FROM classification_metrics('scored', defaulted, bureau_score, cutoff := 620, direction := 'lower');
 CREATE MACRO classification_metrics(
-    source, outcome, score, cutoff := 'default', inclusive := true, segment := 'all'::ENUM('all'), weight := true,
-    direction := 'higher'
+    source, outcome, score, cutoff := 'default', inclusive := true,
+    segment := 'all'::ENUM('all', '_dc_'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_four AS (FROM _dc_cells_at(source, outcome, score, segment, weight, direction, inclusive, cutoff))
 FROM _dc_metrics('_dc_four');

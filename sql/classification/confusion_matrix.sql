@@ -9,8 +9,8 @@
 -- Example:
 --     FROM confusion_matrix('scored', defaulted, probability, cutoff := 0.1);
 CREATE MACRO confusion_matrix(
-    source, outcome, score, cutoff := 'default', inclusive := true, segment := 'all'::ENUM('all'), weight := true,
-    direction := 'higher'
+    source, outcome, score, cutoff := 'default', inclusive := true,
+    segment := 'all'::ENUM('all', '_dc_'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_listed AS (
     SELECT

@@ -10,7 +10,7 @@
 --     SELECT cutoff, sensitivity, specificity FROM cutoff_sweep('scored', defaulted, probability, step := 0.05);
 CREATE MACRO cutoff_sweep(
     source, outcome, score, step := 0.01, cutoffs := ['default'], inclusive := true,
-    segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
+    segment := 'all'::ENUM('all', '_dc_'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_four AS (
     FROM _dc_cells(

@@ -15,7 +15,7 @@
 --     FROM strategy_table('scored', defaulted, probability, exposure := amount, lgd := 0.6, margin := 0.08);
 CREATE MACRO strategy_table(
     source, outcome, score, groups := 20, exposure := 1, lgd := 1, margin := 0, event_is_bad := false,
-    segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
+    segment := 'all'::ENUM('all', '_dc_'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_priced AS (
     SELECT

@@ -1,5 +1,6 @@
 -- What the aggregates share. They cannot read _dc_rows, so they make its checks row by row.
 -- A macro's argument is planned anew wherever it is used, so the checks are made in one place, on plain casts.
+-- Each aggregate still reads its outcome once through _dc_double, which keeps those casts out of a CSV reader.
 
 CREATE MACRO _dc_check_row(outcome, score, why) AS _dc_check_outcome_type(outcome) AND _dc_check_score_type(score)
     AND _dc_check_values(TRY_CAST(outcome AS DOUBLE), TRY_CAST(score AS DOUBLE), why);
@@ -15,6 +16,7 @@ CREATE MACRO _dc_class_scores(score, is_of_class, checks) AS list_sort(
     'ASC');
 
 -- The two classes' scores, in a list of one for a lambda to name. Each of the `few` is looked up among the `many`.
+-- A FILTER sees every row, so one of them can make the checks for both.
 CREATE MACRO _dc_classes(outcome, score) AS list_transform(
     [{'events': _dc_class_scores(score, _dc_double(outcome) = 1, _dc_check_row(outcome, score, NULL)),
         'others': _dc_class_scores(score, TRY_CAST(outcome AS DOUBLE) = 0, true)}],
@@ -35,6 +37,7 @@ CREATE MACRO _dc_upto(classes, nth, below) AS CASE
     ELSE below
 END;
 
+-- With the classes swapped, the share of pairs that the few win is 1 - AUC.
 CREATE MACRO _dc_auc(outcome, score) AS list_transform(_dc_classes(outcome, score), lambda _dc_v: abs(
     list_sum(list_transform(_dc_below(_dc_v), lambda _dc_b, _dc_i: _dc_b + _dc_upto(_dc_v, _dc_i, _dc_b)))
         / (2e0 * len(_dc_v['few']) * len(_dc_v['many'])) - _dc_v['are_swapped']))[1];

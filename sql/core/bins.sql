@@ -12,13 +12,14 @@ WITH _dc_cuts AS MATERIALIZED (
     FROM (SELECT list_sort(list_distinct(TRY_CAST(cuts AS DOUBLE[])), 'ASC')::DOUBLE[] AS edges)
 ),
 _dc_edged AS (
-    SELECT *, CASE WHEN _dc_is_float(level) THEN for_floats ELSE for_doubles END AS met
+    SELECT *, CASE WHEN _dc_is_float(level) THEN for_floats ELSE for_doubles END AS thresholds
     FROM query_table(valued), _dc_cuts
 ),
+-- `place` is the number of an interval, or else the value itself.
 _dc_counted AS (
     SELECT
         _dc_segment, kind, level,
-        CASE WHEN kind = _dc_kind('number') AND edges IS NOT NULL THEN _dc_slot(met, x) ELSE x END AS place,
+        CASE WHEN kind = _dc_kind('number') AND edges IS NOT NULL THEN _dc_slot(thresholds, x) ELSE x END AS place,
         _dc_zero(any_value(events)) AS zero, sum(events)::DOUBLE AS e, sum(nonevents)::DOUBLE AS m
     FROM _dc_edged
     GROUP BY _dc_segment, kind, level, place
@@ -31,22 +32,25 @@ SELECT
 FROM (SELECT *, _dc_shown(place, _dc_is_float(level)) AS number FROM _dc_counted), _dc_cuts;
 
 -- The same between `cuts` if there are any, else between each segment's own quantiles.
-CREATE MACRO _dc_bins(valued, groups, cuts, special) AS TABLE
-WITH _dc_stored AS MATERIALIZED (
-    FROM query_table(valued)
-    WHERE _dc_check_groups(groups)
-        AND _dc_require(cuts IS NULL OR _dc_all_finite(TRY_CAST(cuts AS DOUBLE[])),
-            'cuts must be a list of finite numbers, with no NULL.')
-        AND _dc_require(coalesce(len(TRY_CAST(cuts AS DOUBLE[])), 0) < 1000,
-            'cuts make more than the limit of 1,000 groups.')
+CREATE MACRO _dc_own_bins(valued, groups, cuts, special, has_events := true) AS TABLE
+WITH _dc_stored AS MATERIALIZED (FROM query_table(valued)),
+-- Each stored column costs a twentieth of the time. The planner drops one that is never read, so none is if
+-- its values are known without it.
+_dc_restored AS NOT MATERIALIZED (
+    SELECT
+        _dc_segment, x, kind, CASE WHEN NOT _dc_is_quantity(level) THEN level END AS level,
+        CASE WHEN has_events THEN events ELSE 0::TINYINT END AS e,
+        CASE WHEN _dc_is_one_loan(events) THEN 1::TINYINT - e ELSE nonevents END AS m
+    FROM _dc_stored
 ),
 _dc_numbers AS NOT MATERIALIZED (
-    SELECT _dc_segment, _dc_is_float(level) AS is_float, x AS _dc_score, events, nonevents, NULL::TINYINT AS _dc_extra
-    FROM _dc_stored WHERE cuts IS NULL AND (len(special) = 0 OR kind <> _dc_kind('special'))
+    SELECT
+        _dc_segment, _dc_is_float(level) AS is_float, x AS _dc_score, e AS events, m AS nonevents,
+        NULL::TINYINT AS _dc_extra
+    FROM _dc_restored WHERE cuts IS NULL AND (len(special) = 0 OR kind <> _dc_kind('special'))
 ),
 _dc_others AS (
-    SELECT * REPLACE (_dc_unstored(_dc_segment) AS _dc_segment)
-    FROM _dc_stored WHERE kind <> _dc_kind('number') OR cuts IS NOT NULL
+    SELECT * RENAME (e AS events, m AS nonevents) FROM _dc_restored WHERE kind <> _dc_kind('number') OR cuts IS NOT NULL
 ),
 _dc_keyed AS (
     SELECT *, _dc_bin_key(groups, below, all_size, blocks, place) AS bin_key, blocks > groups::DOUBLE AS is_interval

@@ -23,40 +23,11 @@ GROUP BY 1, 2;
 -- the `groups` quantiles is a single score. Under `drifts`, as in SAS's rule, each cut may be half a block
 -- further off than the last. Rows with no score make one run, whose `low` is NULL.
 CREATE MACRO _dc_blocks(counted, groups, drifts := false) AS TABLE
--- The sample decides only how soon the answer comes. Being of distinct scores, it is not swayed by a special code.
--- It is drawn by hash, as DuckDB allows no SAMPLE in a correlated call.
-WITH _dc_sample AS (
-    SELECT list(_dc_score) AS drawn
-    FROM (SELECT DISTINCT _dc_score FROM query_table(counted) WHERE hash(_dc_score) & 1023 = 0)
-),
-_dc_extent AS (
-    SELECT
-        [min(_dc_score), max(_dc_score)] AS ends,
-        count(*) / CASE WHEN _dc_is_undivided(any_value(_dc_segment)) THEN 1e0
-            ELSE greatest(approx_count_distinct(_dc_segment), 1) END AS rows_each,
-        any_value(is_float) AS from_float
-    FROM query_table(counted)
-),
-_dc_deciles AS (
-    SELECT *, list_aggregate(list_transform(list_concat(drawn, ends), lambda _dc_x: least(greatest(_dc_x, -1e290), 1e290)),
-        'quantile_cont', [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]) AS deciles
-    FROM _dc_sample, _dc_extent
-),
-_dc_scale AS MATERIALIZED (
-    SELECT
-        densest['start'] AS middle, sqrt(abs(densest['width'])) * sqrt(abs(extent)) + 1e-290 AS spread, from_float,
-        -- More buckets make a longer histogram, fewer make more rows to open: the square root balances them.
-        sqrt(CASE WHEN drifts THEN 3 ELSE 0.2 END * rows_each * groups::DOUBLE) AS reach
-    FROM (
-        SELECT *, deciles[9] - deciles[1] AS extent, list_min(list_transform(range(1, 9),
-            lambda _dc_k: {'width': deciles[_dc_k + 1] - deciles[_dc_k], 'start': deciles[_dc_k]})) AS densest
-        FROM _dc_deciles)
-),
--- Buckets widen away from where scores are densest. Each step keeps the scores' order however it rounds.
+WITH _dc_scale AS MATERIALIZED (FROM _dc_bucket_scale(counted, groups, drifts)),
+-- Buckets widen away from the anchor. Each step keeps the scores' order however it rounds.
 _dc_placed AS NOT MATERIALIZED (
-    SELECT
-        k.* REPLACE (_dc_unstored(_dc_segment) AS _dc_segment),
-        sign(_dc_score - middle) * (reach - reach * spread / (abs(_dc_score - middle) + spread))::INTEGER AS bucket
+    SELECT k.*, sign(_dc_score - anchor) * (2 * buckets - buckets * near / (abs(_dc_score - anchor) + near)
+        - buckets * far / (abs(_dc_score - anchor) + far))::INTEGER AS bucket
     FROM query_table(counted) k, _dc_scale
 ),
 _dc_located AS (

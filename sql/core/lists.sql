@@ -19,6 +19,7 @@ CREATE MACRO _dc_position(edges, x, or_at) AS CASE
     ELSE _dc_halving(edges, x, or_at, _dc_all_strides())
 END;
 
+-- Edges for _dc_slot, which reads 19 of them. No value reaches those that are added.
 CREATE MACRO _dc_padded(edges) AS list_resize(edges, greatest(len(edges), 19), 'infinity'::DOUBLE);
 
 -- _dc_position(edges, x, true) for fewer than 1,024 padded edges. Spelled out, it has a fifth of a lambda's cost.

@@ -1,9 +1,11 @@
 -- The population stability index: each segment's bins beside the baseline's, and their sum.
 
 CREATE MACRO _dc_psi_bins(baseline, source, value, segment, weight, groups, cuts, special) AS TABLE
-WITH _dc_then AS (FROM _dc_values(baseline, 0, value, 'all'::ENUM('all'), weight, cuts, special)),
-_dc_before AS MATERIALIZED (FROM _dc_bins('_dc_then', groups, cuts, special) WHERE kind <> 'excluded'),
-_dc_now AS (FROM _dc_values(source, 0, value, segment, weight, cuts, special)),
+WITH _dc_then AS (FROM _dc_values(baseline, 0, value, 'all'::ENUM('all', '_dc_'), weight, groups, cuts, special)),
+_dc_before AS MATERIALIZED (
+    FROM _dc_own_bins('_dc_then', groups, cuts, special, has_events := false) WHERE kind <> 'excluded'
+),
+_dc_now AS (FROM _dc_values(source, 0, value, segment, weight, groups, cuts, special)),
 _dc_after AS MATERIALIZED (
     FROM _dc_bins_between('_dc_now',
         coalesce(TRY_CAST(cuts AS DOUBLE[]), (SELECT list(upper) FROM _dc_before WHERE is_interval)))

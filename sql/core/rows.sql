@@ -10,12 +10,10 @@ END);
 
 -- The default segment is an ENUM and the default weight a BOOLEAN. They take a byte a row, and the planner can
 -- tell them by their types and drop the work that they make needless. The segment is shown as text.
-CREATE MACRO _dc_label(part) AS replace_type(part, NULL::ENUM('all'), NULL::VARCHAR);
+-- Its second label keeps it apart from any ENUM of the user's, which might hold NULLs.
+CREATE MACRO _dc_label(part) AS replace_type(part, NULL::ENUM('all', '_dc_'), NULL::VARCHAR);
 
-CREATE MACRO _dc_is_undivided(part) AS typeof(part) = 'ENUM(''all'')';
-
--- A segment, as a constant if it is the default. Read this way, its column is not stored.
-CREATE MACRO _dc_unstored(part) AS coalesce(cast_to_type(CASE WHEN _dc_is_undivided(part) THEN 'all' END, part), part);
+CREATE MACRO _dc_is_undivided(part) AS typeof(part) = 'ENUM(''all'', ''_dc_'')';
 
 -- The arguments as columns, of checked types. What depends on types and constants alone is worked out in
 -- the SELECT that reads them, where the planner does it once. alias() gives an argument as it was written.

@@ -13,8 +13,8 @@
 --     FROM compare_auc('scored', defaulted, bureau_score, probability, direction := 'lower',
 --         challenger_direction := 'higher');
 CREATE MACRO compare_auc(
-    source, outcome, score, challenger, challenger_direction := NULL, segment := 'all'::ENUM('all'), weight := true,
-    direction := 'higher'
+    source, outcome, score, challenger, challenger_direction := NULL,
+    segment := 'all'::ENUM('all', '_dc_'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_both AS (
     SELECT

@@ -9,7 +9,7 @@
 -- Example:
 --     FROM concordance('scored', defaulted, probability);
 CREATE MACRO concordance(
-    source, outcome, score, segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
+    source, outcome, score, segment := 'all'::ENUM('all', '_dc_'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_curve AS MATERIALIZED (FROM _dc_steps(source, outcome, score, segment, weight, direction)),
 _dc_sums AS (FROM _dc_step_totals('_dc_curve')),

@@ -9,7 +9,7 @@
 -- Example:
 --     FROM gains_table('scored', defaulted, probability);
 CREATE MACRO gains_table(
-    source, outcome, score, groups := 10, segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
+    source, outcome, score, groups := 10, segment := 'all'::ENUM('all', '_dc_'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_all AS MATERIALIZED (
     SELECT * REPLACE (NULL::TINYINT AS _dc_extra)

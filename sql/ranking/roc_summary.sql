@@ -12,7 +12,8 @@
 -- Example:
 --     FROM roc_summary('scored', defaulted, probability, segment := sample);
 CREATE MACRO roc_summary(
-    source, outcome, score, confidence := 0.95, segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
+    source, outcome, score, confidence := 0.95,
+    segment := 'all'::ENUM('all', '_dc_'), weight := true, direction := 'higher'
 ) AS TABLE
 WITH _dc_curve AS MATERIALIZED (
     FROM _dc_steps(source, outcome, score, segment, weight, direction, _dc_require(

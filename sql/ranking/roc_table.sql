@@ -8,7 +8,8 @@
 -- Example:
 --     FROM roc_table('scored', defaulted, probability, max_rows := 20);
 CREATE MACRO roc_table(
-    source, outcome, score, max_rows := NULL, segment := 'all'::ENUM('all'), weight := true, direction := 'higher'
+    source, outcome, score, max_rows := NULL,
+    segment := 'all'::ENUM('all', '_dc_'), weight := true, direction := 'higher'
 ) AS TABLE
 -- Scores are negated, so that going up them starts from the most event-like.
 WITH _dc_all AS MATERIALIZED (

@@ -7,7 +7,8 @@
 -- Example:
 --     FROM information_value('scored', defaulted, grade);
 CREATE MACRO information_value(
-    source, outcome, value, groups := 10, cuts := NULL, special := [], segment := 'all'::ENUM('all'), weight := true
+    source, outcome, value, groups := 10, cuts := NULL, special := [],
+    segment := 'all'::ENUM('all', '_dc_'), weight := true
 ) AS TABLE
 SELECT
     _dc_label(_dc_segment) AS segment,

@@ -14,7 +14,8 @@
 -- Example:
 --     FROM woe_table('scored', defaulted, dti, groups := 5);
 CREATE MACRO woe_table(
-    source, outcome, value, groups := 10, cuts := NULL, special := [], segment := 'all'::ENUM('all'), weight := true
+    source, outcome, value, groups := 10, cuts := NULL, special := [],
+    segment := 'all'::ENUM('all', '_dc_'), weight := true
 ) AS TABLE
 SELECT
     _dc_label(_dc_segment) AS segment, _dc_bin_label(kind, lower, upper, code, level) AS bin, lower, upper,

@@ -19,12 +19,12 @@
 --     FROM monitor('training', 'scored', defaulted, probability, segment := vintage);
 CREATE MACRO monitor(
     baseline, source, outcome, score, psi_limits := [0.1, 0.25], p_limits := [0.05, 0.01], min_loans := 100,
-    min_events := 20, min_auc_drop := 0.02, min_pd_ratio := 1.1, segment := 'all'::ENUM('all'), weight := true,
+    min_events := 20, min_auc_drop := 0.02, min_pd_ratio := 1.1, segment := 'all'::ENUM('all', '_dc_'), weight := true,
     direction := 'higher'
 ) AS TABLE
 -- Each table is read once, and stored unchecked, since PSI counts the loans that lack an outcome.
 WITH _dc_base AS MATERIALIZED (
-    SELECT _dc_segment AS part, y, s, w FROM _dc_read(baseline, outcome, score, 'all'::ENUM('all'), weight)
+    SELECT _dc_segment AS part, y, s, w FROM _dc_read(baseline, outcome, score, 'all'::ENUM('all', '_dc_'), weight)
 ),
 _dc_book AS MATERIALIZED (
     SELECT _dc_segment AS part, y, s, w

@@ -10,7 +10,8 @@
 --     WITH training AS (FROM scored WHERE sample = 'training')
 --     FROM psi('training', 'scored', probability, segment := vintage);
 CREATE MACRO psi(
-    baseline, source, value, groups := 10, cuts := NULL, special := [], segment := 'all'::ENUM('all'), weight := true
+    baseline, source, value, groups := 10, cuts := NULL, special := [],
+    segment := 'all'::ENUM('all', '_dc_'), weight := true
 ) AS TABLE
 SELECT _dc_label(_dc_segment) AS segment, n, n_excluded, psi, p_value
 FROM _dc_psi(baseline, source, value, segment, weight, groups, cuts, special)

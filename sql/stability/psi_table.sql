@@ -12,7 +12,8 @@
 --     WITH training AS (FROM scored WHERE sample = 'training')
 --     FROM psi_table('training', 'scored', probability, segment := vintage);
 CREATE MACRO psi_table(
-    baseline, source, value, groups := 10, cuts := NULL, special := [], segment := 'all'::ENUM('all'), weight := true
+    baseline, source, value, groups := 10, cuts := NULL, special := [],
+    segment := 'all'::ENUM('all', '_dc_'), weight := true
 ) AS TABLE
 SELECT
     _dc_label(_dc_segment) AS segment, _dc_bin_label(kind, lower, upper, code, level) AS bin, lower, upper,

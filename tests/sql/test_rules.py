@@ -3,6 +3,7 @@
 import math
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -85,6 +86,7 @@ def test_bad_rows_are_refused_whatever_is_selected(con, call):
         ("hosmer_lemeshow('t', y, 0)", "impossible"),
         ("calibration_summary('t', y, 1)", "log loss is infinite"),
         ("gains_table('t', y, s, groups := 0)", "groups must be"),
+        ("woe_table('t', y, s, groups := 0, weight := 0)", "groups must be"),
         ("grade_backtest('t', y, s, 'status')", "name in quotes"),
         ("compare_auc('t', y, s, status)", "must be a number"),
         ("compare_auc('t', y, s, s, challenger_direction := 'down')", "'higher' or 'lower'"),
@@ -150,11 +152,22 @@ def test_segments_of_any_type_and_sources_with_no_rows(con, call):
     for segment in ["{'a': status, 'b': 1}", "status = 'good'", "status::ENUM('bad', 'good')", "[status]"]:
         assert_rows(rows(con, "FROM " + fill(call, more=f"segment := {segment}")), plain)
     assert set(column(con, "SELECT segment FROM " + fill(call))) == {"all"}
+    assert set(column(con, "SELECT segment FROM " + fill(call, more="segment := NULL"))) == {None}
     assert set(column(con, "SELECT segment FROM " + fill(call, more="segment := 'a label'"))) == {"a label"}
     assert (
         rows(con, "WITH e AS (FROM t WHERE s > 1) FROM " + fill(call, "e").replace("'e', 'e'", "'t', 'e'"))
         == []
     )
+
+
+@every_macro
+def test_a_users_enum_is_not_taken_for_the_default_segment(con, call):
+    rng = np.random.default_rng(1)
+    table(con, y=rng.random(9000) < 0.3, s=rng.random(9000), g=rng.choice(["all", None], 9000))
+    found, expected = (
+        rows(con, "FROM " + fill(call, more=f"segment := {g}")) for g in ("g::ENUM('all')", "g")
+    )
+    assert_rows(found, expected)
 
 
 @every_macro

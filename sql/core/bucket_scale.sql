@@ -1,0 +1,35 @@
+-- The histogram's scale, from a sample: an `anchor` where scores are densest, the distances over which they stay
+-- `near` it and run `far` from it, and how many buckets to give each. It decides only how soon the answer comes.
+
+CREATE MACRO _dc_bucket_scale(counted, groups, drifts) AS TABLE
+-- One distinct score in 1,024, so that no special code sways it, and the two ends in case there are few.
+-- DuckDB allows no SAMPLE in a correlated call, and a LIMIT would slow the storing of the rows.
+WITH _dc_sample AS (
+    SELECT list(_dc_score) AS drawn
+    FROM (SELECT DISTINCT _dc_score FROM query_table(counted) WHERE hash(_dc_score) & 1023 = 0)
+),
+_dc_whole AS (
+    SELECT
+        [min(_dc_score), max(_dc_score)] AS ends, any_value(is_float) AS from_float,
+        count(*) / CASE WHEN _dc_is_undivided(any_value(_dc_segment)) THEN 1e0
+            ELSE greatest(approx_count_distinct(_dc_segment), 1) END AS rows_each
+    FROM query_table(counted)
+),
+-- The bounds of 1e290 and 1e-290 keep what follows from overflowing, or dividing by 0.
+_dc_deciles AS (
+    SELECT *, list_aggregate(
+        list_transform(list_concat(drawn, ends), lambda _dc_x: least(greatest(_dc_x, -1e290), 1e290)),
+        'quantile_cont', [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]) AS deciles
+    FROM _dc_sample, _dc_whole
+),
+_dc_densest AS (
+    SELECT *, list_min(list_transform(range(1, 9),
+        lambda _dc_k: {'width': deciles[_dc_k + 1] - deciles[_dc_k], 'start': deciles[_dc_k]})) AS decile
+    FROM _dc_deciles
+)
+SELECT
+    decile['start'] AS anchor, from_float,
+    greatest(4 * decile['width'], 1e-290) AS near, greatest(deciles[9] - deciles[1], 1e-290) AS far,
+    -- More buckets make a longer histogram, fewer make more rows to open: the square root balances them.
+    sqrt(CASE WHEN drifts THEN 1 ELSE 0.07 END * rows_each * groups::DOUBLE) AS buckets
+FROM _dc_densest;
