@@ -69,7 +69,7 @@ def event_expression(
     if isinstance(events[0], str) and not all(by_source):  # a column with no values was loaded as numbers
         outcome = exp.cast(outcome, "VARCHAR")
     if for_views:
-        return _however_spelled(outcome, events[0], [value for value in values if value not in (inf, -inf)])
+        return _however_spelled(outcome, events[0], values)
     for gap in gaps:
         outcome = exp.Nullif(this=outcome, expression=exp.Literal.string(str(gap)))
     return outcome.eq(exp.convert(events[0]))
@@ -79,8 +79,10 @@ def _however_spelled(outcome: exp.Expr, event: object, seen: Sequence[object]) -
     """A view will meet rows that are not there yet. Among them, `NA` and `LOST ` are no non-events."""
     plain = plain_form_sql(exp.cast(outcome, "VARCHAR"))
     is_event = plain.isin(plain_form_sql(exp.Literal.string(str(event))), plain_form(str(event)))
-    as_seen = outcome.eq(exp.convert(event))  # spares nearly every row the folding
-    return exp.case().when(outcome.isin(*seen), as_seen).when(plain.isin(*_NO_OUTCOME).not_(), is_event)
+    # A value already seen is spared the folding. Infinity has no literal, and is folded like a new one.
+    is_seen = outcome.isin(*(value for value in seen if value not in (inf, -inf)))
+    as_seen = exp.case().when(is_seen, outcome.eq(exp.convert(event)))
+    return as_seen.when(plain.isin(*_NO_OUTCOME).not_(), is_event)
 
 
 def _distinct(con: duckdb.DuckDBPyConnection, source: str, expression: exp.Expr) -> list[object]:

@@ -9,7 +9,7 @@ WITH _dc_cuts AS MATERIALIZED (
     SELECT
         edges, _dc_padded(edges) AS for_doubles,
         _dc_padded(list_transform(edges, lambda _dc_e: _dc_float_edge(_dc_e))) AS for_floats
-    FROM (SELECT list_sort(list_distinct(TRY_CAST(cuts AS DOUBLE[])), 'ASC')::DOUBLE[] AS edges)
+    FROM (SELECT _dc_sorted(TRY_CAST(cuts AS DOUBLE[]))::DOUBLE[] AS edges)
 ),
 _dc_edged AS (
     SELECT *, CASE WHEN _dc_is_float(level) THEN for_floats ELSE for_doubles END AS thresholds
@@ -34,24 +34,24 @@ FROM (SELECT *, _dc_shown(place, _dc_is_float(level)) AS number FROM _dc_counted
 -- The same between `cuts` if there are any, else between each segment's own quantiles.
 CREATE MACRO _dc_own_bins(valued, groups, cuts, special, has_events := true) AS TABLE
 WITH _dc_stored AS MATERIALIZED (FROM query_table(valued)),
--- Each stored column costs a twentieth of the time. The planner drops one that is never read, so none is if
--- its values are known without it.
+-- Each stored column costs a twentieth of the time, and the planner drops one that nothing reads. So what the
+-- types already tell is not read.
 _dc_restored AS NOT MATERIALIZED (
     SELECT
         _dc_segment, x, kind, CASE WHEN NOT _dc_is_quantity(level) THEN level END AS level,
-        CASE WHEN has_events THEN events ELSE 0::TINYINT END AS e,
-        CASE WHEN _dc_is_one_loan(events) THEN 1::TINYINT - e ELSE nonevents END AS m
+        CASE WHEN has_events THEN events ELSE 0::TINYINT END AS events,
+        CASE
+            WHEN NOT _dc_is_one_loan(events) THEN nonevents
+            WHEN has_events THEN 1::TINYINT - events
+            ELSE 1::TINYINT
+        END AS nonevents
     FROM _dc_stored
 ),
 _dc_numbers AS NOT MATERIALIZED (
-    SELECT
-        _dc_segment, _dc_is_float(level) AS is_float, x AS _dc_score, e AS events, m AS nonevents,
-        NULL::TINYINT AS _dc_extra
+    SELECT _dc_segment, _dc_is_float(level) AS is_float, x AS _dc_score, events, nonevents, NULL::TINYINT AS _dc_extra
     FROM _dc_restored WHERE cuts IS NULL AND (len(special) = 0 OR kind <> _dc_kind('special'))
 ),
-_dc_others AS (
-    SELECT * RENAME (e AS events, m AS nonevents) FROM _dc_restored WHERE kind <> _dc_kind('number') OR cuts IS NOT NULL
-),
+_dc_others AS (FROM _dc_restored WHERE kind <> _dc_kind('number') OR cuts IS NOT NULL),
 _dc_keyed AS (
     SELECT *, _dc_bin_key(groups, below, all_size, blocks, place) AS bin_key, blocks > groups::DOUBLE AS is_interval
     FROM _dc_blocks('_dc_numbers', groups) WHERE low IS NOT NULL

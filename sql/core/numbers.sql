@@ -15,7 +15,8 @@ CREATE MACRO _dc_sign(way) AS CASE WHEN way = 'lower' THEN -1e0 ELSE 1e0 END;
 -- Any number as a DOUBLE. A DECIMAL with many places reaches its nearest DOUBLE only through text.
 CREATE MACRO _dc_double(x) AS CASE
     WHEN typeof(x) LIKE 'DECIMAL(%,__)' THEN x::VARCHAR::DOUBLE
-    -- A bare cast would be pushed into a CSV reader by DuckDB 2.0, where 'False' would fail it.
+    -- DuckDB 2.0 would push a bare cast into a CSV reader, where 'False' would fail it. So a boolean is compared,
+    -- and text is read bare as well.
     WHEN typeof(x) = 'BOOLEAN' THEN (TRY_CAST(x AS BOOLEAN) > false)::DOUBLE
     WHEN typeof(x) <> 'VARCHAR' OR x IS NOT NULL THEN TRY_CAST(x AS DOUBLE)
 END;
